@@ -15,7 +15,7 @@ from sessionmcp.ingest.transcripts.survey import Change, survey
 from sessionmcp.ingest.unfinished import all_projects, is_unfinished, mark_finished, mark_unfinished
 from sessionmcp.ingest.upkeep.data_folder import REREAD
 from sessionmcp.ingest.vault.rescrub import rescrub, scrub_is_due
-from sessionmcp.sources.events import Transcript
+from sessionmcp.sources.locate import Transcript
 from sessionmcp.store.archive.erasing import erasure_is_due
 from sessionmcp.store.archive.schema import INDEX
 from sessionmcp.store.archive.terms import rebuild_terms, terms_are_current

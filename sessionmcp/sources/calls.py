@@ -1,9 +1,11 @@
 """Joining tool calls to their results, and the events that each pair gives."""
 
 import re
-from typing import Any, NamedTuple
+from typing import Any
 
-from sessionmcp.model import Action
+from msgspec import Struct
+
+from sessionmcp.model import Action, Kind
 from sessionmcp.sources.events import Event, FileEdited, FileWritten, Message, Shown
 from sessionmcp.sources.tools import Call, describe_call
 
@@ -18,7 +20,7 @@ _BOOKKEEPING = frozenset(
 _LINE_NUMBER = re.compile(r"\n *\d+(?:→|\t|[.:|] |[.:|](?=\n|$))")
 
 
-class OpenCall(NamedTuple):
+class OpenCall(Struct, frozen=True, gc=False):
     id: str
     tool: str
     parts: list[Call]
@@ -29,10 +31,6 @@ class OpenCall(NamedTuple):
     def action(self) -> Action:
         return self.parts[0].action if self.parts else ""
 
-    @property
-    def command(self) -> str:
-        return self.parts[0].text if self.action == "run" else ""
-
 
 class Calls:
     """Appends the events of calls and results to a reader's list."""
@@ -40,6 +38,8 @@ class Calls:
     def __init__(self, events: list[Event]) -> None:
         self._events = events
         self.open: dict[str, OpenCall] = {}
+        self.characters = 0
+        """Of the calls and results since the last checkpoint. A short line can bring in a long side file."""
 
     def open_lines(self) -> list[int]:
         return [call.offset for call in self.open.values()]
@@ -61,23 +61,16 @@ class Calls:
         return call
 
     def announce(self, key: str, at: int, call: OpenCall) -> None:
-        call_id, tool, parts, _ = call
-        for number, (action, text, path, _, _) in enumerate(parts):
-            suffix = f"+{number}" if number else ""
-            self._events.append(
-                Message(key + suffix, "tool_call", text, at, tool, action, call_id + suffix, path)
-            )
+        for number, part in enumerate(call.parts):
+            self._add(key, "tool_call", part.text, at, call, number)
 
     def close(self, call_id: str) -> OpenCall:
         """The call that a result answers. One that the file does not hold has no name."""
         return self.open.pop(call_id, None) or OpenCall(call_id, "", [Call("other", "")])
 
     def fail(self, key: str, at: int, call: OpenCall, output: str) -> None:
-        for action, _, path, _, is_withheld in call.parts[:1]:
-            text = WITHHELD if is_withheld else output
-            self._events.append(
-                Message(key, "tool_error", text, at, call.tool, action, call.id, path, "", call.command)
-            )
+        if call.parts:
+            self._add(key, "tool_error", WITHHELD if call.parts[0].is_withheld else output, at, call)
 
     def succeed(
         self,
@@ -90,20 +83,19 @@ class Calls:
     ) -> None:
         """For a read, `output` is the file's text without line numbers."""
         events = self._events
-        for number, (action, _, path, changes, is_withheld) in enumerate(call.parts):
-            suffix = f"+{number}" if number else ""
+        for number, part in enumerate(call.parts):
+            action, path = part.action, part.path
             if action == "read":
                 if output:
                     events.append(Shown(output, at, path, whole_file))
                 continue
             is_quiet = action == "write" or call.tool in _BOOKKEEPING
-            text = "" if is_quiet else WITHHELD if is_withheld else output
-            about = (call.tool, action, call.id + suffix, path, "", call.command)
-            events.append(Message(key + suffix, "tool_result", text, at, *about))
+            text = "" if is_quiet else WITHHELD if part.is_withheld else output
+            part_key = self._add(key, "tool_result", text, at, call, number)
             if action == "write" and not number and (snippet := output.partition("\n")[2]):
                 events.append(Shown(without_line_numbers(snippet), at, path))
-            for step, (new, old, everywhere) in enumerate(changes):
-                change_key = f"{key}{suffix}/{step}"
+            for step, (new, old, everywhere) in enumerate(part.changes):
+                change_key = f"{part_key}/{step}"
                 if old is None:
                     events.append(FileWritten(change_key, path, new, at))
                 else:
@@ -124,6 +116,18 @@ class Calls:
         """What the person said in place of a result: an answer, or the reason for a refusal."""
         if words := words.strip():
             self._events.append(Message(key, "user_instruction", words, at))
+
+    def _add(self, key: str, kind: Kind, text: str, at: int, call: OpenCall, number: int = 0) -> str:
+        """Report a message about one part of a call. Returns its key."""
+        part, call_id = call.parts[number], call.id
+        if number:
+            key, call_id = f"{key}+{number}", f"{call_id}+{number}"
+        command = part.text if part.action == "run" and kind != "tool_call" else ""
+        self._events.append(
+            Message(key, kind, text, at, call.tool, part.action, call_id, part.path, "", command)
+        )
+        self.characters += len(text)
+        return key
 
 
 def without_line_numbers(text: str) -> str:

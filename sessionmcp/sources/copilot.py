@@ -7,11 +7,13 @@ from typing import Any
 
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
+from msgspec.structs import replace
 
 from sessionmcp.sources.calls import without_line_numbers
 from sessionmcp.sources.decoding import decode, seconds
-from sessionmcp.sources.events import GENERATED_TITLE, Event, SessionSeen, Transcript
+from sessionmcp.sources.events import GENERATED_TITLE, Event, SessionSeen
 from sessionmcp.sources.jsonl import UNKNOWN_RECORD, LineReader, read_lines
+from sessionmcp.sources.locate import Transcript
 
 
 class _Line(Struct, rename="camel"):
@@ -110,7 +112,7 @@ class _EventLog(LineReader):
             self.header.append(offset)
             context = data.context or _Context()
             self.main = SessionSeen(data.session_id or self.main.id, None, context.cwd, context.branch)
-        self.enter(self.main._replace(subagent=record.agent_id or data.parent_tool_call_id))
+        self.enter(replace(self.main, subagent=record.agent_id or data.parent_tool_call_id))
         key = f"{self.main.id}:{record.id or offset}"
         if kind == "user.message":
             # Skills and other injected text name their source. So does a subagent's task.

@@ -10,8 +10,9 @@ from msgspec import Struct
 from msgspec.json import Decoder
 
 from sessionmcp.sources.decoding import decode, digest, sketch
-from sessionmcp.sources.events import Event, SessionSeen, Shown, Transcript
+from sessionmcp.sources.events import Event, SessionSeen, Shown
 from sessionmcp.sources.jsonl import UNKNOWN_RECORD, LineReader, read_lines
+from sessionmcp.sources.locate import Transcript
 from sessionmcp.sources.markup import inside
 from sessionmcp.sources.side_files import read_side_file, side_file_field
 from sessionmcp.sources.tools import readable

@@ -1,22 +1,15 @@
 """What every source yields. Text here is raw: it has not been redacted yet."""
 
-from typing import NamedTuple
+from msgspec import Struct
 
-from sessionmcp.model import Action, Agent, Kind
-
-
-class Transcript(NamedTuple):
-    """A file that holds history, as found on disk."""
-
-    agent: Agent
-    reader: str
-    """The module of this package whose `read(transcript, cursor)` yields its events."""
-    path: str
-    size: int
-    modified_ns: int
+from sessionmcp.model import Action, Kind
 
 
-class SessionSeen(NamedTuple):
+class _Event(Struct, frozen=True, gc=False):
+    """A history has millions of these, and a struct is made several times faster than a named tuple."""
+
+
+class SessionSeen(_Event):
     """The events that follow belong to this session. `None` leaves a known fact as it is."""
 
     id: str
@@ -32,7 +25,7 @@ class SessionSeen(NamedTuple):
     """From a list of titles, which counts only where the session is already known."""
 
 
-class Message(NamedTuple):
+class Message(_Event):
     key: str
     """Unique in its session; the same on every reading, and in a fork's copy."""
     kind: Kind
@@ -51,7 +44,7 @@ class Message(NamedTuple):
     """On the result of a shell command, that command. It is not stored again."""
 
 
-class Title(NamedTuple):
+class Title(_Event):
     text: str
     rank: int
     """One of the ranks below. The last title of the highest rank wins."""
@@ -62,11 +55,11 @@ class Title(NamedTuple):
 SUMMARY_TITLE, GENERATED_TITLE, CHOSEN_TITLE = 1, 2, 3
 
 
-class PullRequest(NamedTuple):
+class PullRequest(_Event):
     url: str
 
 
-class FileWritten(NamedTuple):
+class FileWritten(_Event):
     """A successful write of a whole file."""
 
     key: str
@@ -75,7 +68,7 @@ class FileWritten(NamedTuple):
     at: int
 
 
-class FileEdited(NamedTuple):
+class FileEdited(_Event):
     """A successful replacement within a file."""
 
     key: str
@@ -88,7 +81,7 @@ class FileEdited(NamedTuple):
     """The whole file before the edit, where the transcript has it."""
 
 
-class Shown(NamedTuple):
+class Shown(_Event):
     """Text that the model saw, such as a file it read: scanned for secrets, and not kept."""
 
     text: str
@@ -97,13 +90,13 @@ class Shown(NamedTuple):
     whole_file: bool = False
 
 
-class Skipped(NamedTuple):
+class Skipped(_Event):
     """A line that could not be used. The reason is a fixed phrase and never quotes the line."""
 
     reason: str
 
 
-class Checkpoint(NamedTuple):
+class Checkpoint(_Event):
     """The events so far can be committed, and reading can resume from `cursor`.
 
     A source yields one every few megabytes, and always ends with one. The cursor is stored

@@ -8,11 +8,13 @@ from typing import Any
 
 from msgspec import Raw, Struct, field
 from msgspec.json import Decoder
+from msgspec.structs import replace
 
 from sessionmcp.sources.calls import OpenCall
 from sessionmcp.sources.decoding import UNDECODABLE, decode, seconds, sketch, why_undecodable
-from sessionmcp.sources.events import GENERATED_TITLE, Event, SessionSeen, Shown, Skipped, Transcript
+from sessionmcp.sources.events import GENERATED_TITLE, Event, SessionSeen, Shown, Skipped
 from sessionmcp.sources.jsonl import UNKNOWN_RECORD, LineReader, read_document, read_lines
+from sessionmcp.sources.locate import Transcript
 from sessionmcp.sources.markup import inside
 from sessionmcp.sources.side_files import read_side_file
 from sessionmcp.sources.tools import readable
@@ -207,7 +209,7 @@ class _Chat(LineReader):
         if cwd and self.session and not self.cwd:
             self.cwd = cwd
             self.header.append(offset)
-            self.enter(self.session._replace(cwd=cwd))
+            self.enter(replace(self.session, cwd=cwd))
 
 
 def _text(message: _Record) -> str:

@@ -20,7 +20,8 @@ from msgspec.json import Decoder
 from sessionmcp.model import Kind
 from sessionmcp.sources.calls import Calls
 from sessionmcp.sources.decoding import UNDECODABLE, decode_or, why_undecodable
-from sessionmcp.sources.events import Checkpoint, Event, Message, SessionSeen, Skipped, Title, Transcript
+from sessionmcp.sources.events import Checkpoint, Event, Message, SessionSeen, Skipped, Title
+from sessionmcp.sources.locate import Transcript
 
 LINE_LIMIT = 64 << 20
 DOCUMENT_LIMIT = 256 << 20
@@ -35,9 +36,6 @@ _CURSOR_FORMAT = 1
 
 class LineReader(ABC):
     """Turns the lines of one file into events, which it appends to `events`."""
-
-    pointer = b""
-    """What marks a line that brings in the text of a side file."""
 
     def __init__(self, transcript: Transcript, session: SessionSeen | None) -> None:
         self.events: list[Event] = []
@@ -103,12 +101,7 @@ def read_lines(transcript: Transcript, cursor: str | None, reader: LineReader) -
             )
             return Checkpoint(msgspec.json.encode(saved).decode(), offset, restarted=not committed)
 
-        brought_in = 0
-        for block, size in _cut_after(reader.pointer, _blocks(file)):
-            if size == len(block):
-                _take_lines(reader, io.BytesIO(block), offset)
-            else:
-                reader.events.append(Skipped("line too long"))
+        for block, size in _taken_runs(reader, file, offset):
             offset += size
             tail = (tail + block[-_CHECKED_BYTES:])[-_CHECKED_BYTES:]
             if len(head) < min(offset, _CHECKED_BYTES):
@@ -117,13 +110,11 @@ def read_lines(transcript: Transcript, cursor: str | None, reader: LineReader) -
             if opening and reader.events:
                 yield opening if is_resumed else _opening(opening, reader.events)
                 opening = None
-            if reader.events and type(last := reader.events[-1]) is Message:
-                brought_in += max(0, len(last.text) - size)
             yield from reader.events
             reader.events.clear()
-            if offset - committed + brought_in >= CHECKPOINT_BYTES:
+            if offset - committed >= CHECKPOINT_BYTES or reader.calls.characters >= CHECKPOINT_BYTES:
                 yield checkpoint()
-                committed, brought_in = offset, 0
+                committed, reader.calls.characters = offset, 0
         if opening:
             yield opening
         yield checkpoint()
@@ -196,8 +187,23 @@ def _checksum(head: bytes, tail: bytes) -> int:
     return zlib.crc32(head + tail, _CURSOR_FORMAT)
 
 
+def _taken_runs(reader: LineReader, file: IO[bytes], offset: int) -> Iterator[tuple[bytes, int]]:
+    """Each run of lines and its size, once `reader` has taken it."""
+    for block, size in _blocks(file):
+        if size > len(block):
+            reader.events.append(Skipped("line too long"))
+            yield block, size
+        else:
+            lines = io.BytesIO(block)
+            while (start := lines.tell()) < size:
+                _take_lines(reader, lines, offset + start)
+                yield block[start : lines.tell()], lines.tell() - start
+        offset += size
+
+
 def _take_lines(reader: LineReader, lines: Iterable[bytes], offset: int) -> None:
-    take = reader.take
+    """Stops early once side files have brought in enough text for a checkpoint."""
+    take, calls = reader.take, reader.calls
     for line in lines:
         try:
             take(line, offset)
@@ -205,18 +211,8 @@ def _take_lines(reader: LineReader, lines: Iterable[bytes], offset: int) -> None
             if line.strip(b"\xef\xbb\xbf \t\r\n"):
                 reader.events.append(Skipped(why_undecodable(error)))
         offset += len(line)
-
-
-def _cut_after(pointer: bytes, blocks: Iterable[tuple[bytes, int]]) -> Iterator[tuple[bytes, int]]:
-    """End a run at each line that holds `pointer`, so that only one side file is in memory at a time."""
-    for block, size in blocks:
-        start = 0
-        while pointer and size == len(block) and (found := block.find(pointer, start)) >= 0:
-            end = block.find(b"\n", found) + 1 or size
-            yield block[start:end], end - start
-            start = end
-        if start < size:
-            yield block[start:], size - start
+        if calls.characters >= CHECKPOINT_BYTES:
+            return
 
 
 def _blocks(file: IO[bytes]) -> Iterator[tuple[bytes, int]]:

@@ -3,10 +3,11 @@
 import os
 from collections.abc import Iterator
 from operator import attrgetter
+from typing import NamedTuple
 
 from sessionmcp.config import Settings, absolute
+from sessionmcp.model import Agent
 from sessionmcp.sources.agents import CLAUDE_PROMPT_LOG, CLAUDE_TRANSCRIPTS, PLACES, Place, agent_folders
-from sessionmcp.sources.events import Transcript
 
 # What agents keep beside their conversations, and what a folder of saved transcripts may also hold.
 _OTHER_FOLDERS = frozenset({"tool-results", "memory", "model-calls", ".git", "node_modules"})
@@ -14,6 +15,17 @@ _OTHER_FILES = ("journal.jsonl", "history.jsonl", "agent-acompact-", "._")
 _DEEPEST = 12
 _UUID_LENGTH = 36
 _NAME = attrgetter("name")
+
+
+class Transcript(NamedTuple):
+    """A file that holds history, as found on disk."""
+
+    agent: Agent
+    reader: str
+    """The module of this package whose `read(transcript, cursor)` yields its events."""
+    path: str
+    size: int
+    modified_ns: int
 
 
 def find_transcripts(settings: Settings) -> list[Transcript]:

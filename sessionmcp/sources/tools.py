@@ -4,7 +4,9 @@ import posixpath
 import re
 import shlex
 from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from sessionmcp.model import Action
 from sessionmcp.sources.own_tools import does_other_work, is_own_script, is_own_tool, runs_own_command
@@ -38,7 +40,7 @@ _ABSOLUTE = re.compile(r"[/\\~]|[A-Za-z]:")
 _DEEPEST = 8
 
 
-class Call(NamedTuple):
+class Call(Struct, frozen=True, gc=False):
     action: Action
     text: str
     path: str = ""

@@ -19,7 +19,7 @@ from sessionmcp.render.style import Style
 from sessionmcp.secrets.env_entries import found_in_dotenv
 from sessionmcp.secrets.gate import Gate
 from sessionmcp.secrets.known import KnownValues
-from sessionmcp.sources.events import Transcript
+from sessionmcp.sources.locate import Transcript
 from sessionmcp.text.clean import printable
 from sessionmcp.text.dates import parse_until
 from tests.sources.test_any_shape import HISTORIES, ODD_VALUES, places

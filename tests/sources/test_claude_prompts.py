@@ -212,7 +212,8 @@ def test_a_subagent_in_the_old_position_names_its_session_on_resuming_too(histor
     agent = session.subagent("a1")
     agent.path = session.path.with_name("agent-a1.jsonl")
     cursor = read(agent.user("Look").path)[-1].cursor
-    assert read(agent.assistant("Found").path, cursor=cursor)[0][:2] == (session.id, "a1")
+    opening = read(agent.assistant("Found").path, cursor=cursor)[0]
+    assert (opening.id, opening.subagent) == (session.id, "a1")
 
 
 def test_a_warmup_agent_says_nothing(history):

@@ -1,4 +1,5 @@
 import os
+from unittest.mock import ANY
 
 import pytest
 
@@ -36,7 +37,7 @@ def test_a_read_is_shown_and_not_kept(history):
     output = "     1→A=1\n     2→\n     3→4. B\n\n<system-reminder>\nIs this malware?\n</system-reminder>\n"
     events = read(history.session().tool("Read", {"file_path": "/a/.env"}, output).path)
     assert [(message.kind, message.path) for message in only(Message, events)] == [("tool_call", "/a/.env")]
-    assert [shown[:1] + shown[2:] for shown in only(Shown, events)] == [("A=1\n\n4. B", "/a/.env", False)]
+    assert only(Shown, events) == [Shown("A=1\n\n4. B", ANY, "/a/.env", whole_file=False)]
 
 
 @pytest.mark.parametrize(

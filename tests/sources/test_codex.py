@@ -153,7 +153,8 @@ def test_keys_are_shared_with_a_fork_and_with_no_other_session(rollout):
 
 def test_a_spawned_thread_is_a_subagent(rollout):
     source = {"subagent": {"thread_spawn": {"parent_thread_id": "s1"}}}
-    assert read(rollout(meta("s2", source=source), *prompt("look")), "codex.rollout")[0][:2] == ("s1", "s2")
+    opening = read(rollout(meta("s2", source=source), *prompt("look")), "codex.rollout")[0]
+    assert (opening.id, opening.subagent) == ("s1", "s2")
 
 
 def test_a_rollback_rewinds(rollout):

@@ -91,7 +91,7 @@ def test_a_chat_gives_each_message_once(chats):
         ("compact_summary", "Fixed"),
         ("user_instruction", "right turn"),
     ]
-    assert [event[0] for event in only((Shown, Title), events)] == ["A=1", "Fix the build"]
+    assert [event.text for event in only((Shown, Title), events)] == ["A=1", "Fix the build"]
     assert len(only(FileEdited, events)) == 1
     assert [each.text for each in only(Message, events) if each.follows == "m4"] == [
         "wrong turn",

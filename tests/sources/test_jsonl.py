@@ -6,7 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sessionmcp.sources import jsonl, read_events
-from sessionmcp.sources.events import Checkpoint, FileWritten, Message, SessionSeen, Skipped, Transcript
+from sessionmcp.sources.events import Checkpoint, FileWritten, Message, SessionSeen, Skipped
+from sessionmcp.sources.locate import Transcript
 from tests.support.claude import History
 from tests.support.events import as_stored, only, read, read_in_appends, said
 

@@ -3,8 +3,11 @@
 import json
 import os
 
+from msgspec.structs import replace
+
 from sessionmcp.sources import read_events
-from sessionmcp.sources.events import Checkpoint, Message, SessionSeen, Shown, Skipped, Transcript
+from sessionmcp.sources.events import Checkpoint, Message, SessionSeen, Shown, Skipped
+from sessionmcp.sources.locate import Transcript
 
 
 def read(path, reader="claude.transcript", cursor=None):
@@ -44,7 +47,7 @@ def as_stored(events):
         elif (key := getattr(event, "key", None)) is None or (session, key) not in keys:
             keys.add((session, key))
             # Text that has no time of its own is given the file's.
-            stored.append((session, event._replace(at=0) if hasattr(event, "at") else event))
+            stored.append((session, replace(event, at=0) if hasattr(event, "at") else event))
     return stored
 
 

@@ -2,8 +2,8 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from sessionmcp.ingest.code.written import Replay, WrittenFile
@@ -69,15 +69,14 @@ class BatchMaker:
         # Held back until it is known whether more follows: only the last records the file as read.
         ready: Batch | None = None
         try:
-            for event in read_events(transcript, self._context.readers_cursor):
+            for stretch, checkpoint in _stretches(read_events(transcript, self._context.readers_cursor)):
                 if ready:
                     yield ready
                     ready = None
-                if type(event) is Checkpoint:
-                    progress = progress._replace(cursor=self._context.cursor(event.cursor))
-                    ready = self._finish(transcript.agent, progress, event)
-                else:
+                for event in stretch:
                     self._take(event)
+                progress = progress._replace(cursor=self._context.cursor(checkpoint.cursor))
+                ready = self._finish(transcript.agent, progress, checkpoint)
             progress = progress._replace(size=transcript.size, modified_ns=transcript.modified_ns)
         except Exception as error:  # One odd file must not keep the rest out of the archive.
             self._gate.take_found()
@@ -145,15 +144,15 @@ class BatchMaker:
         return self._current
 
     def _add_message(self, session: SessionBatch, message: Message) -> None:
-        key, kind, text, at, tool, action, call_id, path, follows, _ = message
+        kind, text, at, action, path = message.kind, message.text, message.at, message.action, message.path
         limit = LONGEST_TOOL_TEXT if action else LONGEST_TALK
         if expected := self._context.secrets_in(message, session.id):
             redacted = self._gate.redact(printable(text), path, expected)
         else:
             redacted = redacted_within(self._gate, text, path, limit) if text else Redacted("")
         self._note_found(session, at, kind, path)
-        link = key_of(call_id or follows, 6) if call_id or follows else 0
-        session.messages.append(new_message(key_of(key), kind, at, self._label(tool), action, link, redacted))
+        key, link = key_of(message.key), _link(message.call_id or message.follows)
+        session.messages.append(new_message(key, kind, at, self._label(message.tool), action, link, redacted))
         session.first_at = session.first_at or at
         if path:
             session.files.setdefault(self._label(path), False)
@@ -182,3 +181,19 @@ class BatchMaker:
         if re.fullmatch(r"\w[\w.-]{0,99}", id) and not self._gate.detector.find(id):
             return id
         return f"{key_of(id) % (1 << 64):016x}"
+
+
+def _stretches(all_events: Iterable[Event]) -> Iterator[tuple[list[Event], Checkpoint]]:
+    """Reading a whole stretch and then redacting it is faster than taking turns, for the CPU's caches."""
+    stretch: list[Event] = []
+    for event in all_events:
+        if type(event) is Checkpoint:
+            yield stretch, event
+            stretch.clear()
+        else:
+            stretch.append(event)
+
+
+@lru_cache(maxsize=256)
+def _link(name: str) -> int:
+    return key_of(name, 6) if name else 0

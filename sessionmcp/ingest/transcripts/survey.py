@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 from sessionmcp.config import Settings
 from sessionmcp.sources.agents import CLAUDE_PROMPT_LOG
-from sessionmcp.sources.events import Transcript
-from sessionmcp.sources.locate import find_transcripts
+from sessionmcp.sources.locate import Transcript, find_transcripts
 from sessionmcp.store.archive import tombstones, transcripts
 from sessionmcp.store.archive.schema import read_meta, write_meta
 from sessionmcp.store.database import Database

@@ -9,8 +9,7 @@ from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from sessionmcp.config import Settings
-from sessionmcp.sources.events import Transcript
-from sessionmcp.sources.locate import searched_folders
+from sessionmcp.sources.locate import Transcript, searched_folders
 from sessionmcp.store.archive import tombstones
 from sessionmcp.store.archive.erasing import mark_for_erasure
 from sessionmcp.store.archive.schema import is_excluded

@@ -14,8 +14,8 @@ from sessionmcp.ingest.vault.sightings import record_values
 from sessionmcp.secrets.gate import Gate
 from sessionmcp.secrets.master_key import read_keys
 from sessionmcp.sources import read_events
-from sessionmcp.sources.events import FileEdited, FileWritten, Message, Shown, Title, Transcript
-from sessionmcp.sources.locate import find_transcripts
+from sessionmcp.sources.events import FileEdited, FileWritten, Message, Shown, Title
+from sessionmcp.sources.locate import Transcript, find_transcripts
 from sessionmcp.store import vault
 from sessionmcp.store.archive.schema import INDEX
 from sessionmcp.store.archive.transcripts import read_all_again

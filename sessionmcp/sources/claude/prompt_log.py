@@ -9,8 +9,9 @@ from msgspec.json import Decoder
 
 from sessionmcp.sources.claude.prompts import slash_command
 from sessionmcp.sources.decoding import decode, digest, seconds, sketch
-from sessionmcp.sources.events import Event, Message, SessionSeen, Transcript
+from sessionmcp.sources.events import Event, Message, SessionSeen
 from sessionmcp.sources.jsonl import LineReader, read_lines
+from sessionmcp.sources.locate import Transcript
 from sessionmcp.sources.side_files import read_side_file
 
 _PLACEHOLDER = re.compile(r"\[Pasted text #(\d+)(?: \+\d+ lines)?\]")

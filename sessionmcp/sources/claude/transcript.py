@@ -6,6 +6,7 @@ from typing import Any
 
 import msgspec
 from msgspec.json import Decoder
+from msgspec.structs import replace
 
 from sessionmcp.sources.claude.attachments import ATTACHMENT, shown_by
 from sessionmcp.sources.claude.identity import Identity
@@ -24,9 +25,9 @@ from sessionmcp.sources.events import (
     SessionSeen,
     Shown,
     Skipped,
-    Transcript,
 )
 from sessionmcp.sources.jsonl import UNKNOWN_RECORD, LineReader, read_lines
+from sessionmcp.sources.locate import Transcript
 from sessionmcp.sources.markup import inside
 from sessionmcp.sources.side_files import side_file_field
 
@@ -49,9 +50,6 @@ class ClaudeReader(LineReader):
         named = SessionSeen(identity.id, identity.subagent) if identity.is_named_by_path else None
         super().__init__(transcript, named)
         self.path = transcript.path
-        # Looking for the pointer costs a tenth of the reading, and few sessions have side files.
-        if not identity.is_named_by_path or os.path.isdir(f"{identity.side_folder}/tool-results"):
-            self.pointer = b"tool-results"
         self.queue = Queue()
         self.is_warmup = False
         self.last_place: object = None
@@ -236,7 +234,7 @@ class ClaudeReader(LineReader):
             self.events.append(UNKNOWN_RECORD)
         elif self.session:
             if not self.identity.subagent:
-                self.enter(self.session._replace(subagent=None))
+                self.enter(replace(self.session, subagent=None))
             self.name(record.custom_title, CHOSEN_TITLE)
             self.name(record.ai_title, GENERATED_TITLE)
             self.name(record.summary, SUMMARY_TITLE, record.leaf_uuid or "")

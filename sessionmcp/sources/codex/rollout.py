@@ -6,6 +6,7 @@ from typing import Any
 
 from msgspec import Raw, Struct
 from msgspec.json import Decoder
+from msgspec.structs import replace
 
 from sessionmcp.sources.codex.tools import (
     SCRIPT_TOOLS,
@@ -15,8 +16,9 @@ from sessionmcp.sources.codex.tools import (
     take_scripted,
 )
 from sessionmcp.sources.decoding import ANYTHING, Part, decode, decode_or, digest, seconds, sketch, text_of
-from sessionmcp.sources.events import Event, SessionSeen, Shown, Transcript
+from sessionmcp.sources.events import Event, SessionSeen, Shown
 from sessionmcp.sources.jsonl import UNKNOWN_RECORD, LineReader, read_lines
+from sessionmcp.sources.locate import Transcript
 from sessionmcp.sources.markup import inside
 from sessionmcp.sources.tools import first_text, readable
 
@@ -201,7 +203,7 @@ class _Rollout(LineReader):
             if text.startswith(_INJECTED):
                 if self.session and not self.session.cwd and (cwd := inside(text, "cwd")):
                     self.header.append(offset)
-                    self.enter(self.session._replace(cwd=cwd))
+                    self.enter(replace(self.session, cwd=cwd))
                 self.events.append(Shown(text, self.at))
         self._take_prompt("\n".join(text for text in texts if not text.startswith(_INJECTED)), "item")
 

@@ -6,8 +6,9 @@ from msgspec import Struct
 from msgspec.json import Decoder
 
 from sessionmcp.sources.decoding import decode
-from sessionmcp.sources.events import CHOSEN_TITLE, Event, SessionSeen, Transcript
+from sessionmcp.sources.events import CHOSEN_TITLE, Event, SessionSeen
 from sessionmcp.sources.jsonl import LineReader, read_lines
+from sessionmcp.sources.locate import Transcript
 
 
 class _Entry(Struct):

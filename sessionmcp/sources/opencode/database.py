@@ -11,8 +11,9 @@ import msgspec
 from msgspec.json import Decoder
 
 from sessionmcp.sources.decoding import decode_or
-from sessionmcp.sources.events import Checkpoint, Event, Transcript
+from sessionmcp.sources.events import Checkpoint, Event
 from sessionmcp.sources.jsonl import CHECKPOINT_BYTES
+from sessionmcp.sources.locate import Transcript
 from sessionmcp.sources.opencode.parts import PartReader, Session
 
 _MOST_UNFINISHED = 256

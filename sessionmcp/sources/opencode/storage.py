@@ -8,8 +8,9 @@ from msgspec import Struct
 from msgspec.json import Decoder
 
 from sessionmcp.sources.decoding import decode_or
-from sessionmcp.sources.events import Checkpoint, Event, Transcript
+from sessionmcp.sources.events import Checkpoint, Event
 from sessionmcp.sources.jsonl import CHECKPOINT_BYTES, LINE_LIMIT
+from sessionmcp.sources.locate import Transcript
 from sessionmcp.sources.opencode.parts import PartReader, Session
 from sessionmcp.sources.side_files import read_side_file
 
