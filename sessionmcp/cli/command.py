@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 from sessionmcp.config import Settings
 from sessionmcp.errors import SessionMcpError, UsageError
 from sessionmcp.model import AGENTS, KINDS, Filter
+from sessionmcp.render.labels import discreet
 from sessionmcp.render.style import Style
 
 Result = TypeVar("Result")
@@ -87,6 +88,7 @@ def show(
 
     A `verbatim` answer holds values, commands or code to copy, so no line of it is broken to fit a terminal.
     """
+    result = discreet(result)
     form = "json" if getattr(args, "json", False) else getattr(args, "format", None)
     if form in ("json", "csv"):
         from sessionmcp.render.data import as_csv, as_json

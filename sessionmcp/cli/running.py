@@ -28,15 +28,17 @@ def run_command(argv: list[str] | None) -> int:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         return 0
     except (SessionMcpError, OSError) as error:
-        return report(error)
+        from sessionmcp.ops.vault.echoes import without_secrets
+
+        return report(error, without_secrets(str(error), argv))
     except KeyboardInterrupt:
         return 130
     return status
 
 
-def report(error: Exception) -> int:
+def report(error: Exception, cause: str = "") -> int:
     """Print the cause, and return the exit status."""
-    print(f"sessionmcp: {error}", file=sys.stderr)
+    print(f"sessionmcp: {cause or error}", file=sys.stderr)
     return 2 if isinstance(error, UsageError) else 1
 
 

@@ -7,13 +7,14 @@ from typing import Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver import Context
-from mcp.server.mcpserver.exceptions import ToolError
+from mcp.server.mcpserver.exceptions import ToolError, UnexpectedToolError
 from mcp.types import CallToolResult, InputRequiredResult, Tool, ToolAnnotations
 
 from sessionmcp import __version__
 from sessionmcp.background import reap_writers, refresh_if_stale
 from sessionmcp.config import locations
 from sessionmcp.errors import NoIndexError, SessionMcpError, UsageError
+from sessionmcp.ops.vault.echoes import without_secrets
 from sessionmcp.render.instructions import INSTRUCTIONS
 from sessionmcp.render.labels import LONGEST_ANSWER
 from sessionmcp.server.arguments import checked_arguments
@@ -38,11 +39,13 @@ class _Server(MCPServer):
         if self._schemas is None:
             self._schemas = {tool.name: tool.input_schema for tool in await self.list_tools()}
         try:
-            if schema := self._schemas.get(name):
-                arguments = checked_arguments(schema, arguments)
-        except UsageError as error:
-            raise ToolError(str(error)) from None
-        return await super().call_tool(name, arguments, context)
+            schema = self._schemas.get(name)
+            checked = checked_arguments(schema, arguments) if schema else arguments
+            return await super().call_tool(name, checked, context)
+        except UnexpectedToolError:
+            raise
+        except (UsageError, ToolError) as error:
+            raise ToolError(without_secrets(str(error), (name, *arguments, *arguments.values()))) from None
 
 
 def build_server() -> MCPServer:

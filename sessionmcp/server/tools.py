@@ -1,6 +1,7 @@
 """The thirteen tools. A signature and its docstring are all that the model is told about one."""
 
-from typing import Literal
+from collections.abc import Callable
+from typing import Literal, TypeVar
 
 from sessionmcp.config import load_settings
 from sessionmcp.model import Agent, Filter, Kind
@@ -11,6 +12,7 @@ from sessionmcp.ops.upkeep import stats
 from sessionmcp.ops.vault import credentials
 from sessionmcp.render.code.duplication import render_duplication
 from sessionmcp.render.code.implementations import render_implementations
+from sessionmcp.render.labels import discreet
 from sessionmcp.render.search.search import render_search
 from sessionmcp.render.search.topics import render_evolution, render_synthesis, render_timeline
 from sessionmcp.render.sessions.digests import render_digest
@@ -21,7 +23,8 @@ from sessionmcp.render.upkeep.stats import render_stats
 from sessionmcp.render.vault.credentials import render_candidates, render_credential_list, render_secret
 from sessionmcp.text.dates import parse_since, parse_until
 
-_STYLE = Style(for_model=True)
+Result = TypeVar("Result")
+
 _EVERY_PROJECT = "all"
 
 
@@ -41,7 +44,7 @@ def search_sessions(
     language; "phrases", OR, NOT, (groups) and prefix* work, and code such as foo.bar() matches literally.
     Dates are like 2026-03-01 or 7d. Each hit has a #position to open with get_session."""
     filter = _filter(project, since, until)._replace(kind=kind, branch=branch, session=session, agent=agent)
-    return render_search(search.search(load_settings(), query, filter, limit), _STYLE)
+    return _answer(render_search, search.search(load_settings(), query, filter, limit))
 
 
 def get_session(
@@ -58,9 +61,9 @@ def get_session(
     changed files, commits and where it was left: use that first for a whole session. around=<position> shows
     a hit with `context` messages on each side; offset pages on; kind and match keep only some messages."""
     if view == "digest":
-        return render_digest(digests.digest(load_settings(), session_id), _STYLE)
+        return _answer(render_digest, digests.digest(load_settings(), session_id))
     request = reading.PageRequest(offset, limit, around, context, kind, match)
-    return render_page(reading.read_session(load_settings(), session_id, request), _STYLE)
+    return _answer(render_page, reading.read_session(load_settings(), session_id, request))
 
 
 def list_sessions(
@@ -77,7 +80,7 @@ def list_sessions(
     that read or changed it."""
     filter = _filter(project, since, until)._replace(file=file, keyword=keyword, agent=agent)
     result = reading.list_sessions(load_settings(), filter, limit, everywhere=project == _EVERY_PROJECT)
-    return render_sessions(result, _STYLE)
+    return _answer(render_sessions, result)
 
 
 def find_tool_call(
@@ -95,7 +98,7 @@ def find_tool_call(
     tool is a name such as Bash or Edit."""
     filter = _filter(project, since, until)._replace(session=session)
     result = tool_calls.find_tool_calls(load_settings(), pattern, tool, filter, errors_only, limit)
-    return render_tool_calls(result, _STYLE)
+    return _answer(render_tool_calls, result)
 
 
 def get_timeline(
@@ -107,8 +110,8 @@ def get_timeline(
 ) -> str:
     """When a topic came up: one line from each session, oldest first. For the best match use
     search_sessions; for the substance, synthesize_topic."""
-    return render_timeline(
-        topics.timeline(load_settings(), topic, _filter(project, since, until), limit), _STYLE
+    return _answer(
+        render_timeline, topics.timeline(load_settings(), topic, _filter(project, since, until), limit)
     )
 
 
@@ -122,7 +125,7 @@ def synthesize_topic(
     """Gather longer passages on a topic from many sessions, up to `budget` characters, for you to sum up.
     Use it in place of opening many search hits one by one."""
     result = topics.synthesize(load_settings(), query, _filter(project, since, until), budget)
-    return render_synthesis(result, _STYLE)
+    return _answer(render_synthesis, result)
 
 
 def track_evolution(
@@ -130,7 +133,7 @@ def track_evolution(
 ) -> str:
     """How the user's thinking on a topic changed: month by month, in their own words where possible. For
     every session on it use get_timeline."""
-    return render_evolution(topics.evolution(load_settings(), topic, _filter(project, since, until)), _STYLE)
+    return _answer(render_evolution, topics.evolution(load_settings(), topic, _filter(project, since, until)))
 
 
 def find_implementation(
@@ -146,14 +149,14 @@ def find_implementation(
     result = implementations.find_implementation(
         load_settings(), query, capability, _filter(project).project, limit, show_code
     )
-    return render_implementations(result, _STYLE)
+    return _answer(render_implementations, result)
 
 
 def list_duplication(min_count: int = 2, project: str | None = None, limit: int = 20) -> str:
     """Code that was written more than once: cloned functions ranked by lines saved, capabilities built in
     several projects, and projects that are forks of each other. min_count is the fewest copies to report."""
     result = duplication.list_duplication(load_settings(), min_count, _filter(project).project, limit)
-    return render_duplication(result, _STYLE)
+    return _answer(render_duplication, result)
 
 
 def list_credentials(
@@ -162,7 +165,7 @@ def list_credentials(
     """Names of the keys, passwords and connection settings seen in sessions and .env files, with their
     projects and conflicts. Never shows a value."""
     result = credentials.list_credentials(load_settings(), service, key_name, _filter(project).project)
-    return render_credential_list(result, _STYLE)
+    return _answer(render_credential_list, result)
 
 
 def get_credential(key_name: str, project: str | None = None, reveal: bool = False) -> str:
@@ -170,17 +173,17 @@ def get_credential(key_name: str, project: str | None = None, reveal: bool = Fal
     reveal=true puts the values into this conversation; to use one unseen, run
     `sessionmcp creds run --env NAME -- COMMAND`."""
     result = credentials.get_credential(load_settings(), key_name, _filter(project).project, reveal)
-    return render_candidates(result, _STYLE)
+    return _answer(render_candidates, result)
 
 
 def lookup_secret(fingerprint: str) -> str:
     """Which key a ⟦SECRET:fingerprint⟧ marker stands for, and where it was seen. Never shows the value."""
-    return render_secret(credentials.lookup_secret(load_settings(), fingerprint), _STYLE)
+    return _answer(render_secret, credentials.lookup_secret(load_settings(), fingerprint))
 
 
 def index_stats() -> str:
     """What the archive covers and how fresh it is. Use it when an expected session is missing."""
-    return render_stats(stats.index_stats(load_settings()), _STYLE)
+    return _answer(render_stats, stats.index_stats(load_settings()))
 
 
 TOOLS = (
@@ -189,6 +192,10 @@ TOOLS = (
     *(find_implementation, list_duplication),
     *(list_credentials, get_credential, lookup_secret, index_stats),
 )
+
+
+def _answer(render: Callable[[Result, Style], str], result: Result) -> str:
+    return render(discreet(result), Style(for_model=True))
 
 
 def _filter(project: str | None, since: str | None = None, until: str | None = None) -> Filter:
