@@ -85,16 +85,25 @@ def _greet(digest: BudgetedText | None, warning: str) -> None:
 
 
 def _daily_warning(folders: Settings, trouble: str | None) -> str:
-    if not trouble:
+    if not (warning := _warning(folders, trouble)):
         return ""
     today = time.strftime("%Y-%m-%d")
     with shared_notes(folders) as notes:
         last_warned = notes.pop("warned", None)
         notes["warned"] = today
-    if last_warned == today:
-        return ""
-    cause = trouble[:_LONGEST_CAUSE].rstrip(". ")
-    return f"sessionmcp has been failing to save sessions: {cause}. `sessionmcp doctor` names the fix."
+    return "" if last_warned == today else f"{warning} `sessionmcp doctor` names the fix."
+
+
+def _warning(folders: Settings, trouble: str | None) -> str:
+    if trouble:
+        return f"sessionmcp has been failing to save sessions: {trouble[:_LONGEST_CAUSE].rstrip('. ')}."
+    from sessionmcp.secrets.master_key import NO_KEY_YET, is_waiting_for_keyring
+
+    # Damaged keys fail the refresh, which then says so.
+    with suppress(SessionMcpError):
+        if is_waiting_for_keyring(folders):
+            return f"sessionmcp: {NO_KEY_YET}"
+    return ""
 
 
 def _start_digest(folders: Settings, client: str) -> BudgetedText | None:

@@ -9,11 +9,15 @@ from sessionmcp.config import Settings
 def _install(settings: Settings, args: SimpleNamespace) -> None:
     from sessionmcp.install.steps import install, suggestion
     from sessionmcp.ops.search.first_query import first_query
+    from sessionmcp.ops.vault.access import make_key
+    from sessionmcp.secrets.master_key import HOW_TO_GET_A_KEY, NO_KEY_YET
 
     report = install(settings, args.allow_tools)
     try:
         if not args.no_index:
             _first_index(settings)
+        elif not make_key(settings):
+            report.to_do.append(f"{NO_KEY_YET} {HOW_TO_GET_A_KEY}")
     finally:
         # The hooks are in place, and will finish a first index that failed or was interrupted.
         print(report.render(output_style()))

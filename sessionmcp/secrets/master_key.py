@@ -16,6 +16,14 @@ from sessionmcp.errors import SessionMcpError
 KEYS_FILE, MASTER_KEY_FILE = "vault-keys.json", "master.key"
 # How long to wait for the keyring when nobody is watching, and when somebody may be typing a password.
 UNATTENDED_SECONDS, ATTENDED_SECONDS = 8, 30
+NO_KEY_YET = (
+    "Credentials cannot be stored until the OS keyring has been unlocked once, and one whose transcript is "
+    "deleted before then is lost. Claude Code deletes a transcript after 30 days."
+)
+HOW_TO_GET_A_KEY = (
+    "Unlock the keyring and run `sessionmcp index`, or keep the key in a file with "
+    "`sessionmcp creds import-key --key-file`."
+)
 _KEY_PREFIX = "sessionmcp-master-key-1:"
 _DISABLED_BACKENDS = ("keyring.backends.fail.Keyring", "keyring.backends.null.Keyring")
 
@@ -54,6 +62,11 @@ def read_keys(settings: Settings) -> Keys | None:
             f"{path} is damaged. Move it away and run `sessionmcp index`, which rebuilds it from the vault."
         ) from None
     return keys
+
+
+def is_waiting_for_keyring(settings: Settings) -> bool:
+    keys = read_keys(settings)
+    return bool(keys and keys.place == "keyring" and not keys.public_key)
 
 
 def save_keys(settings: Settings, keys: Keys) -> Keys:

@@ -15,8 +15,12 @@ ENV_FILE = "env_file"
 """The origin of what `scan-env` read. Every other origin is a part of a transcript."""
 RULES_APPLIED = "rules"
 """The fact that names the rules which all stored text has passed."""
+KEYS_COPY = "keys"
+"""The fact that holds the vault's copy of the keys, once there is a master key."""
 SCRUB_UNDER_WAY = "scrubbing"
 """The fact that stands from before a re-scrub's first change until the files have been written afresh."""
+LOST = b""
+"""In place of a sealed value whose every source was gone by the time the master key was created."""
 
 _FORMAT_1 = """
 CREATE TABLE facts (name TEXT PRIMARY KEY, value ANY NOT NULL) STRICT, WITHOUT ROWID;
@@ -181,7 +185,11 @@ def places_of_waiting(db: Database) -> list[tuple[str, str]]:
 
 
 def give_up_waiting(db: Database) -> None:
-    db.execute("UPDATE entries SET kept = 0 WHERE kept AND sealed IS NULL")
+    db.execute("UPDATE entries SET sealed = ? WHERE kept AND sealed IS NULL", (LOST,))
+
+
+def set_sealed(db: Database, fingerprint: str, sealed: bytes | None) -> None:
+    db.execute("UPDATE entries SET sealed = ? WHERE fingerprint = ?", (sealed, fingerprint))
 
 
 def add_sighting(db: Database, row: SightingRow) -> None:

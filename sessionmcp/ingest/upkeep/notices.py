@@ -5,9 +5,9 @@ from contextlib import suppress
 from sessionmcp.config import Settings
 from sessionmcp.errors import SessionMcpError
 from sessionmcp.ingest.upkeep.data_folder import kept_aside
+from sessionmcp.secrets.master_key import HOW_TO_GET_A_KEY, NO_KEY_YET, is_waiting_for_keyring
 from sessionmcp.store.archive.schema import INDEX
 from sessionmcp.store.database import reading
-from sessionmcp.store.vault import VAULT, waiting
 
 
 def notices(settings: Settings) -> list[str]:
@@ -15,13 +15,9 @@ def notices(settings: Settings) -> list[str]:
     for path in kept_aside(settings):
         with suppress(OSError), open(f"{path}.txt", encoding="utf-8", errors="replace") as note:
             found.append(note.read())
-    with suppress(SessionMcpError), reading(settings, VAULT) as vault:
-        if waiting(vault):
-            found.append(
-                "Credentials cannot be stored until the OS keyring has been unlocked once, and one whose "
-                "transcript is deleted before then is lost. Unlock it and run `sessionmcp index`, or keep "
-                "the key in a file with `sessionmcp creds import-key --key-file`."
-            )
+    with suppress(SessionMcpError, OSError):
+        if is_waiting_for_keyring(settings):
+            found.append(f"{NO_KEY_YET} {HOW_TO_GET_A_KEY}")
     if settings.exclude_projects:
         from sessionmcp.ingest.upkeep.retention import excluded_sessions
 

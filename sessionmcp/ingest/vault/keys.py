@@ -17,7 +17,6 @@ from sessionmcp.secrets.master_key import (
 from sessionmcp.store import vault
 from sessionmcp.store.database import Database
 
-_COPY = "keys"
 _LABEL = "fingerprint key"
 
 
@@ -43,13 +42,13 @@ def ensure_keys(settings: Settings, db: Database) -> Keys:
         from sessionmcp.secrets.sealing import seal
 
         sealed = seal(bytes.fromhex(keys.public_key), _LABEL, keys.fingerprint_key)
-        vault.set_fact(db, _COPY, json.dumps(keys._replace(fingerprint_key=sealed.hex())._asdict()))
+        vault.set_fact(db, vault.KEYS_COPY, json.dumps(keys._replace(fingerprint_key=sealed.hex())._asdict()))
     return keys
 
 
 def keys_in_vault(db: Database) -> Keys | None:
     """The vault's copy, whose fingerprint key is sealed: vault.db alone lets no guess be tested."""
-    copy = vault.fact(db, _COPY)
+    copy = vault.fact(db, vault.KEYS_COPY)
     return Keys(**json.loads(copy)) if copy else None
 
 

@@ -92,6 +92,15 @@ def learn_values(db: Database, gate: Gate, founds: Iterable[Found]) -> None:
             gate.known.learn(found.value, found.fingerprint)
 
 
+def sealed_value(settings: Settings, fingerprint: str, value: str) -> bytes | None:
+    """None while there is no master key."""
+    if not (keys := read_keys(settings)) or not keys.public_key:
+        return None
+    from sessionmcp.secrets.sealing import seal
+
+    return seal(bytes.fromhex(keys.public_key), fingerprint, value)
+
+
 def _adopt_rules_if_empty(settings: Settings, db: Database) -> None:
     """All that a first index stores passes today's rules, so they need not be run over it again."""
     if vault.fact(db, vault.RULES_APPLIED) is None:
@@ -108,15 +117,10 @@ def _improves(found: Found, entry: EntryRow) -> bool:
     if not found.keep:
         return not entry.rule and bool(found.rule)
     is_promoted = found.role == "secret" and entry.role == "setting"
-    return entry.sealed is None or is_promoted or (entry.placeholder and not found.placeholder)
+    return not entry.sealed or is_promoted or (entry.placeholder and not found.placeholder)
 
 
 def _entry_for(gate: Gate, found: Found) -> EntryRow:
-    sealed = None
-    if found.keep and (keys := read_keys(gate.settings)) and keys.public_key:
-        from sessionmcp.secrets.sealing import seal
-
-        sealed = seal(bytes.fromhex(keys.public_key), found.fingerprint, found.value)
     return EntryRow(
         fingerprint=found.fingerprint,
         role=found.role,
@@ -127,5 +131,5 @@ def _entry_for(gate: Gate, found: Found) -> EntryRow:
         placeholder=found.placeholder,
         local=found.role == "setting" and is_local_address(found.value),
         kept=found.keep,
-        sealed=sealed,
+        sealed=sealed_value(gate.settings, found.fingerprint, found.value) if found.keep else None,
     )

@@ -9,19 +9,20 @@ from contextlib import suppress
 
 from sessionmcp.config import Settings
 from sessionmcp.errors import SessionMcpError
+from sessionmcp.ingest.transcripts.batches import BatchMaker
+from sessionmcp.ingest.transcripts.survey import Change
 from sessionmcp.ingest.vault.env_files import scan_env_files
-from sessionmcp.ingest.vault.sightings import record_values
+from sessionmcp.ingest.vault.sightings import sealed_value
 from sessionmcp.secrets.gate import Gate
 from sessionmcp.secrets.master_key import read_keys
 from sessionmcp.sources import read_events
-from sessionmcp.sources.events import FileEdited, FileWritten, Message, Shown, Title
+from sessionmcp.sources.events import Message, Shown
 from sessionmcp.sources.locate import Transcript, find_transcripts
 from sessionmcp.store import vault
 from sessionmcp.store.archive.schema import INDEX
 from sessionmcp.store.archive.transcripts import read_all_again
 from sessionmcp.store.database import reading, writing
 from sessionmcp.store.vault import VAULT
-from sessionmcp.text.clean import printable
 
 
 def seal_waiting_values(settings: Settings, gate: Gate) -> None:
@@ -36,17 +37,15 @@ def seal_waiting_values(settings: Settings, gate: Gate) -> None:
         find_transcripts(settings), key=lambda file: not any(s in file.path for s in sessions)
     )
     with writing(settings, VAULT) as db:
-        for transcript in transcripts:
-            if not (waiting := set(vault.waiting(db))):
-                break
-            # Indexing reports a transcript that cannot be read.
-            with suppress(OSError, SessionMcpError):
-                for text, path in _texts(transcript):
-                    gate.scan(printable(text), path)
-            with db:
-                record_values(
-                    db, gate, (found for found in gate.take_found() if found.fingerprint in waiting)
-                )
+        for values_in in (_found_by_indexing, _found_by_trace):
+            for transcript in transcripts:
+                if not (waiting := set(vault.waiting(db))):
+                    return
+                with db:
+                    for value in values_in(gate, transcript):
+                        if (fingerprint := gate.fingerprint(value)) in waiting:
+                            waiting.remove(fingerprint)
+                            vault.set_sealed(db, fingerprint, sealed_value(settings, fingerprint, value))
         if vault.waiting(db):
             # Their transcripts may only be unreadable or out of reach. If so, indexing stores them later.
             with writing(settings, INDEX) as index:
@@ -54,13 +53,15 @@ def seal_waiting_values(settings: Settings, gate: Gate) -> None:
             vault.give_up_waiting(db)
 
 
-def _texts(transcript: Transcript) -> Iterator[tuple[str, str]]:
-    for event in read_events(transcript, None):
-        if isinstance(event, Message | Shown):
-            yield event.text, event.path
-        elif isinstance(event, FileWritten):
-            yield event.content, event.path
-        elif isinstance(event, FileEdited):
-            yield from ((text, event.path) for text in (event.old, event.new, event.original or ""))
-        elif isinstance(event, Title):
-            yield event.text, ""
+def _found_by_indexing(gate: Gate, transcript: Transcript) -> Iterator[str]:
+    for batch in BatchMaker(gate).batches(Change(0, transcript, None, 0)):
+        yield from (found.value for session in batch.sessions for found, *_ in session.found)
+
+
+def _found_by_trace(gate: Gate, transcript: Transcript) -> Iterator[str]:
+    """The transcript that named a value may be gone, while another holds it with no cue."""
+    # Indexing reports a transcript that cannot be read.
+    with suppress(OSError, SessionMcpError):
+        for event in read_events(transcript, None):
+            if isinstance(event, Message | Shown):
+                yield from (event.text[start:end] for start, end, _ in gate.known.find(event.text))

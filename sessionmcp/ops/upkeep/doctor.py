@@ -15,6 +15,7 @@ from sessionmcp.model import Moment
 from sessionmcp.ops.upkeep.purge import our_paths
 from sessionmcp.ops.vault.access import unlock
 from sessionmcp.ops.vault.credentials import vault_status
+from sessionmcp.secrets.master_key import HOW_TO_GET_A_KEY, NO_KEY_YET
 from sessionmcp.sources.locate import find_transcripts
 from sessionmcp.store.archive.schema import INDEX
 from sessionmcp.store.code.schema import CODE
@@ -150,8 +151,7 @@ def _keyring(settings: Settings) -> Verdict:
     if status.key_place == "none":
         return ok(detail)
     if status.key_place == "locked" or status.waiting:
-        detail = "New credentials cannot be encrypted yet, as the OS keyring was locked at the last refresh."
-        return fault(detail, "Unlock the keyring, then run `sessionmcp index`.")
+        return fault(NO_KEY_YET, HOW_TO_GET_A_KEY)
     unlock(settings)
     if status.key_place == "file":
         return note(detail, "Whoever can read that file can read the vault: keep it out of shared backups.")
@@ -169,6 +169,7 @@ def _databases(settings: Settings) -> Verdict:
     if damaged:
         fix = "Run `sessionmcp index --force`: it sets the file aside and explains how to recover."
         return fault(f"Damaged: {', '.join(damaged)}.", fix)
-    if pending := notices(settings):
+    # The keyring has a check of its own.
+    if pending := [notice for notice in notices(settings) if NO_KEY_YET not in notice]:
         return note("\n".join(pending).strip())
     return ok(f"{', '.join(schema.file for schema in present)} passed" if present else "none yet")

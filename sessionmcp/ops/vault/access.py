@@ -27,19 +27,19 @@ from sessionmcp.store.vault import VAULT
 
 
 def read_values(settings: Settings, fingerprints: Iterable[str]) -> dict[str, str]:
-    """The values of kept entries, in the clear."""
-    wanted = list(fingerprints)
-    sealed = _sealed(settings, wanted)
-    if len(sealed) < len(wanted):
+    """The values of kept entries, in the clear. Lost ones are left out."""
+    sealed = _sealed(settings, fingerprints)
+    if None in sealed.values():
         _seal_waiting(settings)
-        sealed = _sealed(settings, wanted)
+        sealed = _sealed(settings, sealed)
     master_key = unlock(settings)
-    if len(sealed) < len(wanted):
-        raise SessionMcpError(
-            "A value could not be stored: it was seen while the keyring had never been unlocked, "
-            "and its transcript has been deleted since. Ask again for the others."
-        )
-    return {fingerprint: unseal(master_key, fingerprint, data) for fingerprint, data in sealed.items()}
+    return {one: unseal(master_key, one, data) for one, data in sealed.items() if data}
+
+
+def make_key(settings: Settings) -> bool:
+    """Create the master key now, while somebody may be there to unlock the keyring. Says if there is one."""
+    with writer_lock(settings), writing(settings, VAULT) as db:
+        return bool(ensure_keys(settings, db).public_key)
 
 
 def unlock(settings: Settings) -> bytes:
@@ -107,10 +107,10 @@ def _keys(settings: Settings) -> Keys:
     return keys
 
 
-def _sealed(settings: Settings, fingerprints: list[str]) -> dict[str, bytes]:
+def _sealed(settings: Settings, fingerprints: Iterable[str]) -> dict[str, bytes | None]:
     with reading(settings, VAULT) as db:
         entries = vault_queries.entries(db, fingerprints)
-    return {fingerprint: entry.sealed for fingerprint, entry in entries.items() if entry.sealed}
+    return {fingerprint: entry.sealed for fingerprint, entry in entries.items()}
 
 
 def _seal_waiting(settings: Settings) -> None:

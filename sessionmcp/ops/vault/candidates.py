@@ -14,7 +14,7 @@ from sessionmcp.ops.vault.view import (
 )
 from sessionmcp.store import vault_queries
 from sessionmcp.store.archive.sessions import current_project, short_id
-from sessionmcp.store.vault import ENV_FILE, EntryRow, SightingRow
+from sessionmcp.store.vault import ENV_FILE, LOST, EntryRow, SightingRow
 from sessionmcp.text.projects import working_folder
 
 
@@ -27,6 +27,8 @@ class Candidate(NamedTuple):
     service: str
     reason: str
     placeholder: bool
+    lost: bool
+    """Its transcript was deleted before the keyring was first unlocked, so only its mask is left."""
     current: bool
     """A `.env` file held it when last read."""
     in_project: bool
@@ -61,7 +63,8 @@ def ranked_candidates(view: VaultView, key_name: str, project: str | None) -> li
         # A project that was asked for counts for more than the one the user happens to be in.
         elsewhere = not candidate.in_project
         return (
-            *(candidate.placeholder, bool(project) and elsewhere, not candidate.current, elsewhere),
+            *(candidate.placeholder, candidate.lost),
+            *(bool(project) and elsewhere, not candidate.current, elsewhere),
             *(candidate.local, -candidate.last_seen, candidate.fingerprint),
         )
 
@@ -131,6 +134,7 @@ def _candidate(
         service=entry.service,
         reason=", ".join([*reasons, f"last seen {last_seen.day()}"]),
         placeholder=bool(entry.placeholder),
+        lost=entry.sealed == LOST,
         current=bool(current),
         in_project=bool(here),
         local=bool(entry.local),

@@ -24,7 +24,7 @@ from sessionmcp.store.markers import marker_places
 from sessionmcp.store.vault import EntryRow, SightingRow
 from sessionmcp.text.projects import project_name
 
-Status = Literal["stored", "waiting", "not_kept", "blocked", "forgotten", "foreign"]
+Status = Literal["stored", "waiting", "lost", "not_kept", "blocked", "forgotten", "foreign"]
 
 
 class Credential(NamedTuple):
@@ -126,7 +126,10 @@ def get_credential(
         from sessionmcp.ops.vault.access import read_values
 
         values = read_values(settings, [candidate.fingerprint for candidate in candidates])
-        candidates = [one._replace(value=values[one.fingerprint]) for one in candidates]
+        candidates = [
+            one._replace(value=values.get(one.fingerprint, one.value), lost=one.fingerprint not in values)
+            for one in candidates
+        ]
     return Candidates(candidates[0].name, project, reveal, tuple(candidates))
 
 
@@ -216,7 +219,7 @@ def _credential(sightings: list[SightingRow], entries: dict[str, EntryRow]) -> C
 
 def _status(view: VaultView, entry: EntryRow) -> Status:
     if entry.kept:
-        return "stored" if entry.sealed else "waiting"
+        return "stored" if entry.sealed else "lost" if entry.sealed == vault.LOST else "waiting"
     return "forgotten" if vault.is_traced(view.vault, entry.fingerprint) else "not_kept"
 
 

@@ -36,6 +36,11 @@ def run_with_credentials(
             view.vault, (part for one in entries.values() for part in one.holds.split())
         )
     values = read_values(settings, {*entries, *(part for part, entry in held.items() if entry.kept)})
+    if lost := [variable for variable, one in chosen.items() if one not in values]:
+        raise SessionMcpError(
+            f"The value for {lost[0]} is lost, so the command was not run. "
+            f"`sessionmcp creds fp {chosen[lost[0]]}` says why."
+        )
     environment = {**os.environ, **{variable: values[one] for variable, one in chosen.items()}}
     markers = {value: marker(fingerprint) for fingerprint, value in values.items()}
     try:

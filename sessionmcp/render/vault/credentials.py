@@ -23,6 +23,8 @@ ORIGINS = {
 _STATUSES = {
     "stored": "Its value is in the vault.",
     "waiting": "Its value will be stored once the OS keyring is unlocked.",
+    "lost": "Its value is lost: its transcript was gone before the OS keyring was first unlocked. "
+    "It is stored if a transcript or .env file shows it again.",
     "not_kept": "It was redacted to be safe, but did not look like a credential, so its value was not kept. "
     "Only the original transcript has it.",
     "blocked": "It was forgotten on request: the value is erased, and stays redacted.",
@@ -145,6 +147,8 @@ def _candidate(candidate: Candidate, style: Style) -> str:
         f"   {' · '.join(filter(None, seen))}",
     ]
     lines.append(f"   from {site}")
+    if candidate.lost:
+        lines.append(f"   {style.bad(_STATUSES['lost'])}")
     if candidate.usage:
         lines.append(style.quote(candidate.usage, "   "))
     return "\n".join(lines)
