@@ -12,6 +12,7 @@ from typing import Literal
 from sessionmcp.config import Settings
 from sessionmcp.errors import SessionMcpError
 from sessionmcp.ingest.upkeep.copying import Copier
+from sessionmcp.ingest.vault.labels import stored_forms, stored_id
 from sessionmcp.ingest.vault.scrubbing import SOURCE_CODE, path_of_message
 from sessionmcp.ingest.vault.sightings import Sighting, record_sightings
 from sessionmcp.model import AGENTS, Redacted
@@ -82,9 +83,8 @@ class Merger:
         """A `.env` file's sighting has no session."""
         if session_id:
             return session_id in self._whole
-        return self._buried.at("project", project) is None and not is_left_out(
-            self._settings, project, project
-        )
+        is_forgotten = any(self._buried.at("project", name) for name in stored_forms(self._gate, project))
+        return not is_forgotten and not is_left_out(self._settings, project, project)
 
     def forgotten_there(self) -> list[str]:
         """Our sessions that the other machine was told to forget."""
@@ -98,14 +98,15 @@ class Merger:
                 for session in session_rows(index)
                 if session.number == session.root
                 and session.id not in kept
-                and theirs.is_forgotten(session.id, session.project, session.started)
+                and theirs.is_forgotten(session.id, session.started, session.project)
             ]
 
     def counts(self) -> Counter[Outcome]:
         return Counter(self.outcomes.values())
 
     def _merge(self, index: Database, other: Database, copier: Copier, theirs: SessionRow) -> None:
-        top_id, ours = theirs.id.partition("/")[0], session_row(index, theirs.id)
+        top_id, our_id = theirs.id.partition("/")[0], stored_id(index, self._gate, theirs.id)
+        ours = session_row(index, our_id)
         cut = self._buried.cut_at(top_id)
         if theirs.id == top_id:
             self.outcomes.setdefault(top_id, self._judged(theirs, ours, cut))
@@ -118,7 +119,7 @@ class Merger:
             return
         known = message_keys(index, ours.number) if ours and ours.prompts_only == theirs.prompts_only else ()
         fresh = (m for m in original_messages(other, theirs, known) if cut is None or m.at > cut)
-        added = copier.copy(theirs, self._redacted(fresh, top_id, theirs.project))
+        added = copier.copy(theirs._replace(id=our_id), self._redacted(fresh, top_id, theirs.project))
         self.messages += added
         if added and self.outcomes[top_id] == "unchanged":
             self.outcomes[top_id] = "extended"
@@ -129,7 +130,8 @@ class Merger:
         if ours:
             return "unchanged"
         is_pruned = cut is not None and (theirs.ended or 0) <= cut
-        is_forgotten = self._buried.is_forgotten(theirs.id, self._label(theirs.project), theirs.started)
+        project_names = stored_forms(self._gate, theirs.project)
+        is_forgotten = self._buried.is_forgotten(theirs.id, theirs.started, *project_names)
         return "forgotten" if is_pruned or is_forgotten else "new"
 
     def _redacted(self, messages: Iterable[Original], session_id: str, project: str) -> Iterator[Original]:
@@ -144,7 +146,7 @@ class Merger:
 
 
 def _is_well_formed(session: SessionRow) -> bool:
-    """Ids are never redacted or quoted, so nothing else may pass for one."""
+    """Ids are never quoted, so nothing else may pass for one."""
     ids = (session.id, session.forked_from or "none")
     texts = (session.project, session.cwd, session.branches, session.title, session.machine or "")
     numbers = (session.title_rank, session.messages, session.started or 0, session.ended or 0)

@@ -34,7 +34,7 @@ def keep_forgotten_out(settings: Settings, staged: Settings) -> int:
         for session in holdings(index):
             cut = buried.cut_at(session.id)
             is_pruned = cut is not None and cut != before.cut_at(session.id) and session.ended <= cut
-            if is_pruned or buried.is_forgotten(session.id, session.project, session.started):
+            if is_pruned or buried.is_forgotten(session.id, session.started, session.project):
                 erasing.mark_for_erasure(index, session.id)
         if roots := [root for root in projects if buried.at("project", root) != before.at("project", root)]:
             erasing.mark_projects_for_erasure(index, roots)

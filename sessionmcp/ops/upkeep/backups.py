@@ -15,6 +15,7 @@ from sessionmcp.ingest.upkeep.data_folder import staging
 from sessionmcp.ingest.upkeep.erasure import finish_erasing
 from sessionmcp.ingest.upkeep.merging import Merger
 from sessionmcp.ingest.upkeep.restoring import keep_forgotten_out, put_in_place
+from sessionmcp.ingest.vault.labels import scrub_ids
 from sessionmcp.ingest.vault.merging import merge_vault
 from sessionmcp.ingest.vault.rescrub import rescrub
 from sessionmcp.ingest.vault.sightings import open_gate
@@ -140,6 +141,7 @@ def import_backup(
         files, credentials = merger.merge_code(), None
         if exported_key:
             credentials = merge_vault(settings, gate, other.home, exported_key, merger.wants_credential)
+        scrub_ids(settings, gate)
         # Before the trees are read, which drops what the gate has noted.
         rescrub(settings, gate)
         refresh_trees(settings, gate, ())

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from typing import Literal
 
 from sessionmcp.store.database import Database, rows, scalar
+from sessionmcp.store.session_ids import stand_in
 from sessionmcp.text.hashing import key_of
 
 Burial = Literal["session", "project", "pruned", "gone"]
@@ -27,12 +28,11 @@ class Tombstones:
         return bool(self._times)
 
     def at(self, burial: Burial, name: str) -> int | None:
-        at: int | None = self._times.get(_key(burial, name))
-        return at
+        return max((self._times[key] for key in _keys(burial, name) if key in self._times), default=None)
 
-    def is_forgotten(self, session_id: str, project: str, started: int | None) -> bool:
-        project_at = self.at("project", project)
-        is_in_project = project_at is not None and (started or 0) <= project_at
+    def is_forgotten(self, session_id: str, started: int | None, *project_names: str) -> bool:
+        times = (self.at("project", name) for name in project_names)
+        is_in_project = any(at is not None and (started or 0) <= at for at in times)
         return is_in_project or self.at("session", session_id.partition("/")[0]) is not None
 
     def cut_at(self, session_id: str, burials: Iterable[Burial] = ("pruned", "gone")) -> int | None:
@@ -47,12 +47,12 @@ def bury(db: Database, burial: Burial, name: str, permanent: bool = True, last_a
 
 
 def buried_at(db: Database, burial: Burial, name: str) -> int | None:
-    at: int | None = scalar(db, "SELECT at FROM tombstones WHERE key = ?", (_key(burial, name),))
+    at: int | None = scalar(db, "SELECT max(at) FROM tombstones WHERE key IN (?, ?)", _keys(burial, name))
     return at
 
 
 def lift(db: Database, burial: Burial, names: Iterable[str]) -> None:
-    db.executemany("DELETE FROM tombstones WHERE key = ?", [(_key(burial, name),) for name in names])
+    db.executemany("DELETE FROM tombstones WHERE key IN (?, ?)", [_keys(burial, name) for name in names])
 
 
 def lift_temporary(db: Database) -> None:
@@ -67,6 +67,11 @@ def add_tombstones(db: Database, tombstones: Iterable[tuple[int, int, bool]]) ->
     sql = """INSERT INTO tombstones VALUES (?, ?, ?)
         ON CONFLICT DO UPDATE SET at = max(at, excluded.at), permanent = max(permanent, excluded.permanent)"""
     db.executemany(sql, tombstones)
+
+
+def _keys(burial: Burial, name: str) -> tuple[int, int]:
+    """An id that spells a secret is buried under its stand-in, if that was known at the time."""
+    return _key(burial, name), _key(burial, stand_in(name))
 
 
 def _key(burial: Burial, name: str) -> int:
