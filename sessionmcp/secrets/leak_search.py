@@ -13,6 +13,8 @@ _LONGEST_LITERAL, _SHORTEST_WORD, _SHORTEST_FRAGMENT = 200, 12, 9
 _WORD = re.compile(r"[A-Za-z0-9]+")
 _NOT_A_SECRET = re.compile(r"sha\d|integrity|base64|public|ssh-(?:rsa|ed)|toolu_|msg_|req_|call_", re.I)
 _LONG_RUN = re.compile(r"(?<![A-Za-z0-9/+])[A-Za-z0-9]{24,200}+(?![A-Za-z0-9/+])")
+# Letters and digits become `a`, so that a plain search finds where a long run may start.
+_RUNS, _RUN = bytes(b"a"[0] if bytes([byte]).isalnum() else 0 for byte in range(256)), b"a" * 24
 _CONTEXT = 40
 
 
@@ -69,9 +71,17 @@ class LeakSearch:
 
 def suspicious_strings(text: str) -> Iterator[str]:
     """Strings with the look of a key: random, in both cases, and neither a hash nor a well-known id."""
-    for run in _LONG_RUN.finditer(text):
+    for run in _long_runs(text):
         word = run[0]
         is_mixed = word.lower() != word != word.upper() and any(map(str.isdigit, word))
         is_explained = _NOT_A_SECRET.search(text, max(0, run.start() - _CONTEXT), run.start())
         if is_mixed and not is_explained and looks_random(word):
             yield word
+
+
+def _long_runs(text: str) -> Iterator[re.Match[str]]:
+    runs, end = text.encode("ascii", "replace").translate(_RUNS) + b"\0", 0
+    while (start := runs.find(_RUN, end)) >= 0:
+        end = runs.index(0, start)
+        if run := _LONG_RUN.match(text, start):
+            yield run
