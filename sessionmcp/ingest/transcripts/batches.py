@@ -16,6 +16,7 @@ from sessionmcp.sources import events, read_events
 from sessionmcp.sources.events import Checkpoint, Event, Message, SessionSeen
 from sessionmcp.store.archive.appending import TITLE_LENGTH, NewMessage, new_message
 from sessionmcp.store.archive.transcripts import UNFINISHED, Progress
+from sessionmcp.store.session_ids import stand_in
 from sessionmcp.text.clean import printable
 from sessionmcp.text.clip import in_whole_words, one_line
 from sessionmcp.text.hashing import key_of
@@ -32,6 +33,8 @@ class SessionBatch:
         self.id = id
         self.prompts_only, self.title_only = seen.prompts_only, seen.title_only
         self.cwd = self.project = Redacted("")
+        self.place = "", ""
+        """The project and folder unredacted: to judge the session by, never to store."""
         self.branches: list[Redacted] = []
         self.forked_from: str | None = None
         self.title = (0, "")
@@ -129,18 +132,18 @@ class BatchMaker:
             session.pull_requests.add(self._label(event.url))
 
     def _enter(self, seen: SessionSeen) -> tuple[SessionBatch, Replay]:
-        id = self._safe_id(seen.id) + (f"/{self._safe_id(seen.subagent)}" if seen.subagent else "")
+        id = _well_formed(seen.id) + (f"/{_well_formed(seen.subagent)}" if seen.subagent else "")
         if id not in self._sessions:
             self._sessions[id] = SessionBatch(id, seen), Replay(self._gate)
         self._seen, self._current = seen, self._sessions[id]
         session = self._current[0]
         if seen.cwd and not session.cwd:
-            session.cwd = self._label(seen.cwd)
-            session.project = self._label(self._project(printable(seen.cwd)))
+            session.place = self._project(printable(seen.cwd)), printable(seen.cwd)
+            session.project, session.cwd = map(self._label, session.place)
         if seen.branch:
             session.branches.append(self._label(seen.branch))
         if seen.forked_from:
-            session.forked_from = self._safe_id(seen.forked_from)
+            session.forked_from = _well_formed(seen.forked_from)
         return self._current
 
     def _add_message(self, session: SessionBatch, message: Message) -> None:
@@ -174,13 +177,9 @@ class BatchMaker:
         label = self._gate.redact_quietly(printable(text[: 8 * _LONGEST_LABEL])).replace("\n", " ")
         return Redacted(label if len(label) <= _LONGEST_LABEL else one_line(label, _LONGEST_LABEL))
 
-    def _safe_id(self, id: str) -> str:
-        """An id is never scrubbed later, so one that may hold words from a task is replaced by a hash."""
-        if re.fullmatch(r"[0-9a-fA-F-]{1,64}", id):
-            return id
-        if re.fullmatch(r"\w[\w.-]{0,99}", id) and not self._gate.detector.find(id):
-            return id
-        return f"{key_of(id) % (1 << 64):016x}"
+
+def _well_formed(id: str) -> str:
+    return id if re.fullmatch(r"[0-9a-fA-F-]{1,64}|\w[\w.-]{0,99}", id) else stand_in(id)
 
 
 def _stretches(all_events: Iterable[Event]) -> Iterator[tuple[list[Event], Checkpoint]]:

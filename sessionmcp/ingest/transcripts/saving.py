@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from sessionmcp.config import Settings
 from sessionmcp.ingest.code.written import store_written
 from sessionmcp.ingest.transcripts.batches import Batch, SessionBatch
+from sessionmcp.ingest.vault.labels import stored_forms, stored_id
 from sessionmcp.ingest.vault.sightings import Sighting, record_sightings
 from sessionmcp.model import Agent
 from sessionmcp.secrets.gate import Gate
@@ -89,6 +90,8 @@ class _Writer:
         db = self._index
         if erasing.is_buried(db, part.id):
             return None
+        part.id = stored_id(db, self._gate, part.id)
+        part.forked_from = part.forked_from and stored_id(db, self._gate, part.forked_from)
         session = session_row(db, part.id)
         # Some agents record no folder, and then the first messages must do.
         is_first_sight = (part.cwd and not session.cwd) if session else (part.cwd or part.messages)
@@ -106,9 +109,10 @@ class _Writer:
 
     def _is_turned_away(self, part: SessionBatch) -> bool:
         """Judged by where a session starts. The tombstone covers its later turns, wherever they are."""
-        forgotten_at = erasing.project_buried_at(self._index, part.project)
-        is_forgotten = forgotten_at is not None and part.first_at <= forgotten_at
-        if not is_forgotten and not is_left_out(self._settings, part.project, part.cwd):
+        names = {part.project, *stored_forms(self._gate, part.place[0])}
+        times = (erasing.project_buried_at(self._index, name) for name in names)
+        is_forgotten = any(at is not None and part.first_at <= at for at in times)
+        if not is_forgotten and not is_left_out(self._settings, *part.place):
             return False
         erasing.bury_session(self._index, part.id, permanent=is_forgotten)
         # Its subagents may have been read before it.

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import cache
 
 from sessionmcp.config import Settings
+from sessionmcp.ingest.vault.labels import scrub_ids
 from sessionmcp.ingest.vault.sightings import learn_values, record_values, stored_traces
 from sessionmcp.model import Redacted
 from sessionmcp.secrets.fingerprint import MARKER
@@ -48,6 +49,7 @@ def scrub_stores(settings: Settings, gate: Gate, everything: bool) -> int:
         while (learned := vault.unscrubbed(db)) or by_rules or was_interrupted:
             vault.set_fact(db, SCRUB_UNDER_WAY, "yes")
             gate.known = KnownValues(gate.key, stored_traces(db))
+            changed += scrub_ids(settings, gate)
             changed += _rewrite_stores(settings, db, gate, by_rules, was_interrupted)
             with db:
                 vault.mark_scrubbed(db, learned)
