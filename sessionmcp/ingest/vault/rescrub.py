@@ -20,6 +20,7 @@ def scrub_is_due(settings: Settings) -> bool:
             or vault.unscrubbed(db)
             or vault.unplaced(db)
             or vault.waiting(db)
+            or not vault.fact(db, vault.KEYS_COPY)
         )
 
 
