@@ -80,6 +80,11 @@ def test_hits_for_the_other_words_stay_whole(cli, session, query):
     assert f"API_KEY=⟦SECRET:{fingerprint(cli, 'API_KEY')}⟧" in answer and not shows(answer, TOKEN)
 
 
+def test_a_topic_takes_no_secret_into_an_export_or_to_the_model(cli, session):
+    for words in (["export"], ["summarize", "--dry-run"]):
+        assert "refund ⟦SECRET⟧" in cli(*words, "--topic", f"refund {KNOWN}")
+
+
 def test_a_guess_cannot_be_fingerprinted_by_asking_for_it(session):
     answer = ask("search_sessions", query=f"DB_PASSWORD={made_up(2)}", kind="tool_error").content[0].text
     assert "“DB_PASSWORD=⟦SECRET⟧”" in answer

@@ -83,6 +83,8 @@ def export_topic(
     settings: Settings, topic: str, filter: Filter, limit: int = TOPIC_LIMIT, whole: bool = False
 ) -> TopicExport:
     """Of the best sessions, each matching message with its turn's prompt and last reply."""
+    from sessionmcp.ops.vault.echoes import without_secrets
+
     query = parse_query(topic)
     with open_archive(settings) as db:
         ranking = rank_sessions(db, query, filter, checked_limit(limit, 1000))
@@ -97,7 +99,8 @@ def export_topic(
                 _exported(db, ranked.session, None if whole else _in_context(db, ranked, matches))
             )
     total = max(ranking.total, len(sessions))
-    return TopicExport(query.text, filter, Moment(time.time()), total, not complete, sessions)
+    shown = without_secrets(query.text, topic)
+    return TopicExport(shown, filter, Moment(time.time()), total, not complete, sessions)
 
 
 def _in_context(db: Database, ranked: RankedSession, matches: list[int]) -> dict[int, set[int]]:

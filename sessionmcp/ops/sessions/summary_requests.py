@@ -70,7 +70,10 @@ def session_request(settings: Settings, session_id: str) -> Request:
 
 
 def topic_request(settings: Settings, topic: str, filter: Filter) -> Request:
+    from sessionmcp.ops.vault.echoes import without_secrets
+
     found = synthesize(settings, topic, filter, _CONVERSATION_CHARACTERS)
+    topic = without_secrets(found.query, topic)
     if not found.hits:
         raise SessionMcpError(f"Nothing matches {one_line(topic, 120)!r}, so there is nothing to summarize.")
     blocks = [f"Excerpts of several coding sessions, oldest first, on this topic: {one_line(topic, 200)}"]
@@ -79,9 +82,7 @@ def topic_request(settings: Settings, topic: str, filter: Filter) -> Request:
         blocks.append(
             "\n".join([f"Session {hit.short_id_}, {hit.at.day()}, {hit.project}: {hit.title}", *lines])
         )
-    return Request(
-        "\n\n".join(blocks), topic=found.query, sources=tuple(hit.session_id for hit in found.hits)
-    )
+    return Request("\n\n".join(blocks), topic=topic, sources=tuple(hit.session_id for hit in found.hits))
 
 
 def _conversation(db: Database, session: Session) -> list[str]:
