@@ -34,3 +34,11 @@ def rename_sessions(db: Database, schema: Schema, renamed: Callable[[str], str])
                     db.execute(f"{update} {table} SET {name} = ? WHERE {name} = ?", (after, before))
                     count += 1
     return count
+
+
+def drop_cursors(index: Database, holds_secret: Callable[[str], object]) -> int:
+    """A cursor can name calls and messages. Without one, a transcript that grows is read from its start."""
+    cursors = column(index, "SELECT cursor FROM transcripts WHERE cursor NOTNULL")
+    doomed = [(cursor,) for cursor in cursors if holds_secret(cursor)]
+    index.executemany("UPDATE transcripts SET cursor = NULL WHERE cursor = ?", doomed)
+    return len(doomed)

@@ -118,3 +118,15 @@ def test_an_import_follows_what_this_machine_knows(cli, settings, history, home,
     added = [cli.json("import", "theirs.zip")["sessions_added"] for _ in range(2)]
     assert added == [1, 0] and found(cli, "ledger") == [] and len(found(cli, "invoices")) == 1
     assert_clean(cli, settings)
+
+
+def test_the_id_of_a_call_that_was_never_answered(cli, settings, history):
+    call = {"type": "tool_use", "id": LATER, "name": "Bash", "input": {"command": "make"}}
+    session = history.session().user("build it").assistant([call])
+    cli("index")
+    assert is_stored(settings, LATER)
+    teach(cli, history)
+    assert_clean(cli, settings)
+    session.user([{"type": "tool_result", "tool_use_id": LATER, "content": "built"}])
+    cli("index")
+    assert len(cli.json("session", session.id, "--full")["messages"]) == 3

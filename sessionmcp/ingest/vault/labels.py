@@ -11,7 +11,7 @@ from sessionmcp.store.archive.appending import session_row
 from sessionmcp.store.archive.schema import INDEX
 from sessionmcp.store.code.schema import CODE
 from sessionmcp.store.database import Database, compact, writing
-from sessionmcp.store.session_ids import rename_sessions, stand_in
+from sessionmcp.store.session_ids import drop_cursors, rename_sessions, stand_in
 from sessionmcp.store.vault import VAULT
 
 _MOST_SECRETS_IN_A_PATH = 6
@@ -37,7 +37,10 @@ def scrub_ids(settings: Settings, gate: Gate) -> int:
     renamed, total = cache(lambda id: safe_id(gate, id)), 0
     for schema in (VAULT, CODE, INDEX):
         with writing(settings, schema) as db:
-            if changed := rename_sessions(db, schema, renamed):
+            changed = rename_sessions(db, schema, renamed)
+            if schema is INDEX:
+                changed += drop_cursors(db, gate.known.find)
+            if changed:
                 compact(db)
         total += changed
     return total
