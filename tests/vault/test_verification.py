@@ -17,6 +17,7 @@ from sessionmcp.store.code.contents import rewrite_code
 from sessionmcp.store.code.schema import CODE
 from sessionmcp.store.database import writing
 from sessionmcp.text.zstd import zstd
+from tests.support.fake_secrets import fake
 from tests.vault.helpers import fingerprint, is_stored, made_up, values
 
 SECRET, PASSWORD = made_up(1), f"{made_up(2, 5)}#{made_up(3, 4)}!{made_up(4, 4)}"
@@ -140,6 +141,15 @@ def test_a_planted_leak_is_found_and_repaired(cli, settings, archive, name, plan
     assert not is_stored(settings, secret)
     assert cli.json("search", "Here")["hits"][0]["session_id"] == archive.id
     assert values(cli, name) == [secret]
+
+
+@pytest.mark.parametrize("log", ["last-refresh", "hook-failure"])
+def test_the_rules_are_run_over_the_last_error_too(cli, settings, log):
+    token = fake("ghp_{b62:36}")
+    Path(settings.path(log)).touch(0o600)
+    Path(settings.path(log)).write_text(f"Cannot read /code/{token}")
+    assert leaks(cli) == {(log, "rule")}
+    assert report(cli, "--fix")["ok"] and not is_stored(settings, token)
 
 
 def test_the_report_names_the_place_and_never_the_value(cli, settings, archive):

@@ -5,8 +5,10 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Literal, NamedTuple
 
+from sessionmcp.background import LAST_REFRESH
 from sessionmcp.config import Settings
 from sessionmcp.errors import DamagedStoreError
+from sessionmcp.hook_notes import HOOK_FAILURE
 from sessionmcp.ingest.vault.scrubbing import SOURCE_CODE, path_of_message
 from sessionmcp.secrets.gate import Gate
 from sessionmcp.secrets.leak_search import LeakSearch, suspicious_strings, telling_word
@@ -31,6 +33,8 @@ STORES = (
     (CODE, code.stored_strings),
     (vault.VAULT, vault.stored_strings),
 )
+LOGS = (LAST_REFRESH, HOOK_FAILURE)
+"""They hold the text of the latest error."""
 USERS_OWN_FILE = "config.toml"
 # The keys belong in their files even after a session has shown them, and a model's files are public.
 _NOT_SEARCHED = (KEYS_FILE, MASTER_KEY_FILE, MODEL_FOLDER + os.sep)
@@ -92,6 +96,9 @@ class Hunt:
                         self._note(file, "own" if file == USERS_OWN_FILE else evidence, sign.fingerprint)
                     elif sign.extent == "fragment" and file != USERS_OWN_FILE:
                         fragments.add(Lead(file, "fragment", sign.fingerprint))
+            if file in LOGS:
+                with open(path, encoding="utf-8", errors="replace") as log:
+                    self._read_text(file, "", log.read())
             self.files, self.bytes = self.files + 1, self.bytes + os.path.getsize(path)
         except FileNotFoundError:
             pass  # A reader closed its database meanwhile, and the log went with it.

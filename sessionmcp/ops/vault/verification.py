@@ -6,13 +6,13 @@ import stat
 from contextlib import suppress
 from typing import NamedTuple
 
-from sessionmcp.config import Settings
+from sessionmcp.config import Settings, replace_private
 from sessionmcp.errors import NoIndexError
 from sessionmcp.ingest.lock import writer_lock
 from sessionmcp.ingest.vault.rescrub import rescrub
 from sessionmcp.ingest.vault.sightings import open_gate
 from sessionmcp.ops.vault.access import unlock
-from sessionmcp.ops.vault.leak_hunt import LEAKS, STORES, USERS_OWN_FILE, Evidence, Hunt, Lead
+from sessionmcp.ops.vault.leak_hunt import LEAKS, LOGS, STORES, USERS_OWN_FILE, Evidence, Hunt, Lead
 from sessionmcp.ops.vault.view import best_name, open_view
 from sessionmcp.secrets.gate import Gate
 from sessionmcp.secrets.known import traces_of
@@ -150,6 +150,9 @@ def _repair(settings: Settings, gate: Gate, values: _Values, found: set[Lead]) -
     with writing(settings, INDEX) as index:
         # First, because a re-scrub erases terms by the text that they came from.
         rebuild_terms(index)
+    for path in {settings.path(lead.file) for lead in found if lead.file in LOGS}:
+        with open(path, encoding="utf-8", errors="replace") as log:
+            replace_private(path, gate.redact_quietly(log.read()).encode())
     rescrub(settings, gate, everything=True)
     with writing(settings, CODE) as code:
         for lead in found:
@@ -181,6 +184,7 @@ def _spots(settings: Settings, gate: Gate, hunt: Hunt) -> list[Spot]:
     names = dict(hunt.rules)
     if INDEX.file not in hunt.unread:
         with open_view(settings) as view:
+            names.update({one.fingerprint: one.name for one in vault_queries.blocked_values(view.vault)})
             seen = view.sightings_of({lead.fingerprint for lead in hunt.places})
             names.update({fingerprint: best_name(sightings) for fingerprint, sightings in seen.items()})
     return [
