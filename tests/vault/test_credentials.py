@@ -240,3 +240,23 @@ def test_forgetting_by_an_ambiguous_name_changes_nothing(cli, history):
     cli("index")
     assert "Choose with --fingerprint" in cli.attempt("creds", "forget", "API_KEY").err
     assert values(cli, "API_KEY") == [TWO, ONE]
+
+
+def test_a_name_is_enough_to_forget_and_unblock_beside_a_placeholder(cli, history, shop):
+    secret = made_up(40)
+    history.session(shop).user(f"MAIL_TOKEN={secret}")
+    (shop / ".env.example").write_text("MAIL_TOKEN=your-token-here")
+    cli("index")
+    assert values(cli, "MAIL_TOKEN", "--masked") == ["••••••••", "••••••••"]
+    cli("creds", "forget", "MAIL_TOKEN")
+    assert values(cli, "MAIL_TOKEN") == ["your-token-here"]
+    cli("creds", "unblock", "mail_token")
+    cli("index", "--force")
+    assert values(cli, "MAIL_TOKEN")[0] == secret
+
+
+def test_asking_for_a_forgotten_name_says_so(cli, history):
+    history.session().user(f"MAIL_TOKEN={made_up(40)}")
+    cli("index")
+    cli("creds", "forget", "MAIL_TOKEN")
+    assert "was forgotten" in cli.attempt("creds", "get", "MAIL_TOKEN").err

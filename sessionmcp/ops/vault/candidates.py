@@ -12,6 +12,7 @@ from sessionmcp.ops.vault.view import (
     name_key,
     project_names,
 )
+from sessionmcp.secrets.masking import HIDDEN
 from sessionmcp.store import vault_queries
 from sessionmcp.store.archive.sessions import current_project, short_id
 from sessionmcp.store.vault import ENV_FILE, LOST, EntryRow, SightingRow
@@ -96,6 +97,8 @@ def _named(view: VaultView, key_name: str) -> dict[str, list[SightingRow]]:
         raise SessionMcpError(
             f"The vault does not keep that value. `sessionmcp creds fp {fingerprint}` says why."
         )
+    if any(name_key(one.name) == wanted for one in vault_queries.blocked_values(view.vault)):
+        raise SessionMcpError("That credential was forgotten. `sessionmcp creds blocked` says when and why.")
     from difflib import get_close_matches
 
     near = sorted(name for name in names if wanted in name) or get_close_matches(wanted, names, 5, 0.7)
@@ -129,7 +132,7 @@ def _candidate(
     return Candidate(
         rank=0,
         name=best_name(named),
-        value=entry.masked,
+        value=entry.masked or HIDDEN,
         fingerprint=entry.fingerprint,
         service=entry.service,
         reason=", ".join([*reasons, f"last seen {last_seen.day()}"]),

@@ -68,9 +68,9 @@ def _choose(view: VaultView, request: str, project: str | None) -> tuple[str, st
     if not usable:
         where = f" in {project}" if project else ""
         raise SessionMcpError(f"{candidates[0].name} has no real value{where}, so the command was not run.")
-    return variable, only_candidate(
-        usable, f"Choose with --project, or --env {variable}=FINGERPRINT:"
-    ).fingerprint
+    by_project = "--project, or " * (not project and len({one.projects for one in usable}) > 1)
+    advice = f"Choose with {by_project}--env {variable}=FINGERPRINT:"
+    return variable, only_candidate(usable, advice).fingerprint
 
 
 def _pass_on(child: subprocess.Popen[bytes], number: int) -> None:

@@ -11,7 +11,14 @@ from sessionmcp.ingest.vault.rescrub import rescrub
 from sessionmcp.ingest.vault.sightings import open_gate
 from sessionmcp.model import Redacted
 from sessionmcp.ops.vault.candidates import only_candidate, ranked_candidates
-from sessionmcp.ops.vault.view import VaultView, best_name, open_view, required_fingerprint
+from sessionmcp.ops.vault.view import (
+    VaultView,
+    best_name,
+    fingerprint_in,
+    name_key,
+    open_view,
+    required_fingerprint,
+)
 from sessionmcp.store import vault, vault_queries
 from sessionmcp.store.archive.schema import open_archive
 from sessionmcp.store.archive.sessions import matching_projects, project_roots
@@ -80,16 +87,17 @@ def list_blocked(settings: Settings) -> Blocked:
         return Blocked(tuple(vault_queries.blocked_values(db)))
 
 
-def unblock_credential(settings: Settings, fingerprint: str) -> Unblocked:
-    """Let a value into the vault again when it is next read. What was blocked with it follows."""
-    prefix = required_fingerprint(fingerprint)
+def unblock_credential(settings: Settings, wanted: str) -> Unblocked:
+    """Let a value, given by name or fingerprint, into the vault again. What was blocked with it follows."""
     with writer_lock(settings), writing(settings, VAULT) as db:
         blocked = vault_queries.blocked_values(db)
-        requests = {value.asked_for for value in blocked if value.fingerprint.startswith(prefix)}
+        requests = {value.asked_for for value in blocked if name_key(value.name) == name_key(wanted) != ""}
+        if not requests and (prefix := fingerprint_in(wanted)):
+            requests = {value.asked_for for value in blocked if value.fingerprint.startswith(prefix)}
         if len(requests) != 1:
             problem = "Several blocked values have" if requests else "No blocked value has"
             raise SessionMcpError(
-                f"{problem} the fingerprint {prefix}. `sessionmcp creds blocked` lists them."
+                f"{problem} that name or fingerprint. `sessionmcp creds blocked` lists them."
             )
         vault.unblock(db, *requests)
     return Unblocked(tuple(value for value in blocked if value.asked_for in requests))
@@ -97,9 +105,9 @@ def unblock_credential(settings: Settings, fingerprint: str) -> Unblocked:
 
 def _chosen(view: VaultView, key_name: str | None, fingerprint: str | None) -> str:
     if key_name:
-        return only_candidate(
-            ranked_candidates(view, key_name, None), "Choose with --fingerprint:"
-        ).fingerprint
+        candidates = ranked_candidates(view, key_name, None)
+        real = [one for one in candidates if not one.placeholder]
+        return only_candidate(real or candidates, "Choose with --fingerprint:").fingerprint
     prefix = required_fingerprint(fingerprint or "")
     if not (found := view.resolve(prefix)):
         raise SessionMcpError(
