@@ -124,3 +124,22 @@ def test_a_lost_vault_is_refilled_from_them(cli, history, settings, shop):
     os.remove(settings.path("vault.db"))
     cli("index")
     assert values(cli, "API_KEY") == [ONE]
+
+
+def test_every_secret_of_a_file_that_the_agent_read_is_in_the_audit(cli, history, shop):
+    content = "PORT=3000\nADMIN_PIN=4821\nSMTP_PASS=größe密码9\n"
+    (shop / ".env").write_text(content)
+    file = {
+        "filePath": str(shop / ".env"),
+        "content": content,
+        "startLine": 1,
+        "numLines": 4,
+        "totalLines": 4,
+    }
+    history.session(shop).tool(
+        "Read", {"file_path": file["filePath"]}, content, details={"type": "text", "file": file}
+    )
+    cli("index")
+    audit = cli.json("creds", "audit")
+    assert [secret["name"] for secret in audit["secrets"]] == ["ADMIN_PIN", "SMTP_PASS"]
+    assert audit["never_exposed"] == 0

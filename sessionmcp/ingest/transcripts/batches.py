@@ -10,6 +10,7 @@ from sessionmcp.ingest.code.written import Replay, WrittenFile
 from sessionmcp.ingest.transcripts.context import Context, secrets_in_file
 from sessionmcp.ingest.transcripts.long_text import redacted_within, scan_pieces
 from sessionmcp.ingest.transcripts.survey import Change
+from sessionmcp.ingest.vault.env_files import found_in_env_file
 from sessionmcp.model import Agent, Redacted
 from sessionmcp.secrets.gate import Found, Gate
 from sessionmcp.sources import events, read_events
@@ -122,6 +123,9 @@ class BatchMaker:
             else:
                 scan_pieces(self._gate, event.text, event.path)
             self._note_found(session, event.at, "file_read", event.path)
+            if event.whole_file:
+                entries = found_in_env_file(self._gate, event.path, event.text)
+                session.found += [(found, event.at, "file_read", printable(event.path)) for found in entries]
             replay.apply(event)
         elif type(event) is events.FileWritten or type(event) is events.FileEdited:
             session.files[self._label(event.path)] = True

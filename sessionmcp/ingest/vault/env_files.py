@@ -7,7 +7,7 @@ from typing import NamedTuple
 from sessionmcp.config import Settings
 from sessionmcp.ingest.vault.sightings import Sighting, record_sightings
 from sessionmcp.secrets.env_entries import UNDECODABLE, found_in_dotenv
-from sessionmcp.secrets.gate import Gate
+from sessionmcp.secrets.gate import Found, Gate
 from sessionmcp.store import vault
 from sessionmcp.store.database import writing
 from sessionmcp.store.vault import ENV_FILE, VAULT
@@ -41,6 +41,14 @@ def scan_env_files(settings: Settings, gate: Gate, project_roots: Iterable[str])
     return scanned
 
 
+def found_in_env_file(gate: Gate, path: str, text: str) -> Iterable[Found]:
+    """The credentials in a `.env*` file, on disk or as an agent read it. None in any other file."""
+    name = os.path.basename(path).lower()
+    if not name.startswith(".env") or len(text) > MAX_FILE_BYTES:
+        return ()
+    return found_in_dotenv(gate, text, not _TEMPLATE_WORDS.isdisjoint(name.replace("-", ".").split(".")))
+
+
 def _read(gate: Gate, root: str, path: str) -> tuple[list[Sighting], str]:
     """What the file holds, and why that may not be all."""
     try:
@@ -53,8 +61,7 @@ def _read(gate: Gate, root: str, path: str) -> tuple[list[Sighting], str]:
         return [], f"cannot be read: {error.strerror}"
     if "\0" in text:
         return [], "not UTF-8 text"
-    is_template = not _TEMPLATE_WORDS.isdisjoint(os.path.basename(path).lower().replace("-", ".").split("."))
-    founds = found_in_dotenv(gate, text, is_template)
+    founds = found_in_env_file(gate, path, text)
     sightings = [Sighting(found, "", root, int(status.st_mtime), ENV_FILE, path) for found in founds]
     return sightings, "values that are not UTF-8 are left out" if UNDECODABLE in text else ""
 
