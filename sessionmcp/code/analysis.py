@@ -50,7 +50,7 @@ class Analyser:
                 continue
             line, counted = line + source.count(b"\n", counted, found.start), found.start
             uses, shape = "", None
-            if found.role == "function" and sum(one.role == "function" for one in holders) <= _DEEPEST_SHAPE:
+            if found.role == "function" and not _is_too_deep(holders):
                 names, shape = _shape_reader(language).read(*_parameters_and_body(source, found))
                 uses = index_terms(b" ".join(islice(names, _MOST_NAMES)).decode())
             symbols.append(
@@ -73,6 +73,10 @@ class Analyser:
 @cache
 def _shape_reader(language: str) -> ShapeReader:
     return ShapeReader(language, reserved_words(language))
+
+
+def _is_too_deep(holders: list[Definition]) -> bool:
+    return len(holders) > _DEEPEST_SHAPE and sum(one.role == "function" for one in holders) > _DEEPEST_SHAPE
 
 
 def _parameters_and_body(source: bytes, found: Definition) -> tuple[bytes, bytes]:

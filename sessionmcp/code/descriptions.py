@@ -8,8 +8,10 @@ from sessionmcp.text.clip import one_line
 _DOCSTRING = re.compile(rb"""[rRuU]?("{3}|'{3}|"|')\s*([^\n]{0,400})""")
 _COMMENT_STARTS = (b"//", b"/*", b"* ", b"*/", b"# ", b"##")
 _ATTRIBUTE_STARTS = (b"@", b"#[", b"[", b"template")
-_MARKUP = re.compile(r"^[/*#!\s]+|\s*\*+/$|</?summary>|[@\\]brief\s")
+_MARKUP = re.compile(r"\*\**/$|</?summary>|@brief\s|\\brief\s")
 _LEADING_ATTRIBUTES = re.compile(rb"(?:(?:@[\w.]+(?:\([^\n]*\))?|#?\[[^\n]*\])\s+)*")
+_TRAILING_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//) .*")
+_OPENING_BREAK, _CLOSING_BREAK = re.compile(r"\(\n\s*"), re.compile(r",?\n\s*\)")
 _NOT_DOCUMENTATION = ("@", "<", "Copyright", "SPDX", "-*-", "eslint", "MARK:", "frozen_string_literal")
 _MOST_COMMENT_LINES = 60
 
@@ -21,8 +23,10 @@ def signature(source: bytes, found: Definition) -> str:
     if found.body_start == found.end:
         head = head.partition("\n")[0]
     elif "\n" in head:
-        head = re.sub(r"(?m)(?:^|\s)(?:#|//) .*", "", head)
-        head = re.sub(r",?\n\s*\)", ")", re.sub(r"\(\n\s*", "(", head))
+        if "# " in head or "// " in head:
+            head = _TRAILING_COMMENT.sub("", head)
+        if "\n" in head.rstrip():
+            head = _CLOSING_BREAK.sub(")", _OPENING_BREAK.sub("(", head))
     return one_line(head, 200).rstrip(" :{;=")
 
 
@@ -32,14 +36,15 @@ def documentation(language: str, source: bytes, found: Definition) -> str:
     comment: list[bytes] = []
     end = source.rfind(b"\n", max(0, found.start - 200), found.start)
     while end > 0 and len(comment) < _MOST_COMMENT_LINES:
-        start = source.rfind(b"\n", max(0, end - 400), end)
-        line = source[max(start + 1, end - 400) : end].strip()
+        reach = end - 400 if end > 400 else 0
+        start = source.rfind(b"\n", reach, end)
+        line = source[start + 1 or reach : end].strip()
         if line.startswith(_COMMENT_STARTS) or line in (b"*", b"#"):
             comment.append(line)
         elif comment or not line.startswith(_ATTRIBUTE_STARTS):
             break
         end = start
-    return _first_line(comment[::-1])
+    return _first_line(comment[::-1]) if comment else ""
 
 
 def file_documentation(language: str, source: bytes) -> str:
@@ -62,7 +67,7 @@ def _docstring(source: bytes, offset: int) -> str:
 
 def _first_line(comment: list[bytes]) -> str:
     for line in comment:
-        text = _MARKUP.sub("", line.decode(errors="ignore")).strip(" -=─")
+        text = _MARKUP.sub("", line.lstrip(b"/*#! \t").decode(errors="ignore")).strip(" \t-=─")
         if any(map(str.isalpha, text)) and not text.startswith(_NOT_DOCUMENTATION):
             return one_line(text, 160)
     return ""

@@ -117,13 +117,15 @@ class _Reader:
             role, (node, name) = "function", naming_of(node) or (node, None)
         if name is None or not (whole_name := self._text(name)):
             return
-        owner, _, short = (" ".join(part.split()) for part in whole_name.rpartition("::"))
-        name_end = self._extent(name)[1]
+        owner, short = "", whole_name
+        if not whole_name.isidentifier():
+            owner, _, short = (" ".join(part.split()) for part in whole_name.rpartition("::"))
+        name_end = name.end_byte + self._shift
         at = name_end - len(short.encode())
         if at not in self.definitions:
             start, end = self._extent(node)
             owner = self._text(captured["owner"][0]) if "owner" in captured else owner
-            body_start = self._extent(body)[0] if body else end
+            body_start = body.start_byte + self._shift if body else end
             self.definitions[at] = Definition(
                 start, end, role, short.strip("\"'"), owner, at, name_end, body_start
             )

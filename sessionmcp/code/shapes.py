@@ -5,7 +5,8 @@ from array import array
 from collections import Counter
 from collections.abc import Iterable, Set
 from hashlib import blake2b
-from itertools import compress
+from itertools import compress, product
+from operator import itemgetter
 from zlib import crc32
 
 from sessionmcp.code.languages import LANGUAGES
@@ -13,13 +14,18 @@ from sessionmcp.code.records import LITERAL, MEMBER, NAME, NOTHING, Shape
 
 _LEAST_LINES = 3
 _LEAST_TOKENS, _MOST_TOKENS = 28, 6000
-_LEAST_VARIETY = 16
+_LEAST_VARIETY = 15
 # A long list of typed parameters would make any two methods of one interface look alike.
 _PARAMETER_TOKENS = 8
 _RUN_KEYS, _ANCHOR_KEYS = 14, 6
-_PRIME = 2**30 - 35
-_BITS = [1 << bit for bit in range(256)]
+_RUN_LENGTH = 8
+# Multiplying by six bytes, with the carries, makes each byte a hash of the last eight.
+_RUN_MIXER = 0x9E3779B97F4B
 
+_EVERY_BYTE = bytes(range(256))
+_ZERO_IS_SET = b"1".ljust(256, b"0")
+
+_NOTHING = bytes([NOTHING])
 _IS_NAME = bytes(code in (NAME, MEMBER) for code in range(256))
 _IS_ANCHOR = bytes(code in (MEMBER, LITERAL) for code in range(256))
 # Each counts only in the languages whose grammar has it.
@@ -31,85 +37,107 @@ _KEYWORDS = frozenset(
 )
 _MODIFIERS = frozenset(b"const final let mut val var".split())
 _CONSTANTS = frozenset(b"true false True False null nil None NULL nullptr undefined".split())
-_PUNCTUATION = b"(){}[]-+*/%=<>!&|^?:.@~\\"
+_OPERATORS = [bytes(run) for size in (1, 2, 3) for run in product(b"-+*%=<>!&|^?:", repeat=size)]
+_first_byte = itemgetter(0)
 
+# Sets of bytes are spelled out, which `re` tests faster than `\w` and `\s`.
+_WORD = rb"[0-9A-Za-z_$\x80-\xff]"
+# Taking the gaps as well spares the search from trying every alternative at every space.
+# A comment or a docstring matches as an empty token.
 _TOKEN = (
-    rb"[\w$\x80-\xff]++|[(){}\[\]]|(?:\.|->)[\w$\x80-\xff]++"
-    rb'|"""(?s:.*?)(?:"""|\Z)|"(?:[^"\\\n]++|\\.)*+"?|`[^`]*+`?|%s|%s|[-+*%%=<>!&|^?:]+|[^\s,;]'
+    rb"[\t-\r ,;]*+(?:(%(word)s++|[(){}\[\]]|\.%(word)s*+|->%(word)s++|[-+*%%=<>!&|^?:]++"
+    rb'|(?!%(opening)s)(?:"(?:[^"\\\n]++|\\.)*+"?|`[^`]*+`?|%(quoted)s|.))|%(prose)s|\Z)'
 )
-_QUOTED = rb"'''(?s:.*?)(?:'''|\Z)|'(?:[^'\\\n]++|\\.)*+'?"
+_QUOTED = rb"'(?:[^'\\\n]++|\\.)*+'?"
 # Where a lone quote also marks a lifetime or separates digits.
 _CHARACTER = rb"'(?:[^'\\\n]|\\[^'\n]{1,9}|\\')'"
-_COMMENTS = {"#": rb"#[^\n]*", "//": rb"//[^\n]*|/\*(?s:.*?)(?:\*/|\Z)"}
-_COMMENTS["both"] = b"|".join(_COMMENTS.values())
+# What opens prose, and its rest.
+_PROSE = {
+    b"#": rb"[^\n]*",
+    b"//": rb"[^\n]*",
+    rb"/\*": rb"[^*]*+(?:\*(?!/)[^*]*+)*(?:\*/)?",
+    b'"""': rb'[^"]*+(?:"(?!"")[^"]*+)*(?:""")?',
+    b"'''": rb"[^']*+(?:'(?!'')[^']*+)*(?:''')?",
+}
+_COMMENTS = {"#": [b"#"], "//": [b"//", rb"/\*"], "both": [b"#", b"//", rb"/\*"]}
 
 
 class ShapeReader:
     def __init__(self, language: str, reserved: Set[bytes]) -> None:
-        quoted = _CHARACTER if language in ("rust", "c", "cpp") else _QUOTED
-        # Taking the gaps as well spares the search from trying every alternative at every space.
-        token = _TOKEN % (quoted, _COMMENTS[LANGUAGES[language].comments])
-        self._tokens = re.compile(rb"[\s,;]*+(%s|\Z)" % token).findall
-        self._classes = _Classes(_KEYWORDS & reserved, _MODIFIERS & reserved)
-        self._call, self._anchored_call = (bytes([code, self._classes[b"("]]) for code in (NAME, MEMBER))
+        self._tokens = _token_pattern(language).findall
+        self._classes = {
+            **{token: _own_class(token) for token in (*_OPERATORS, b".", *_KEYWORDS & reserved)},
+            **dict.fromkeys(_CONSTANTS, LITERAL),
+            **dict.fromkeys(_MODIFIERS & reserved, NOTHING),
+        }
+        self._by_first_byte = bytes(map(_class_by_first_byte, _EVERY_BYTE))
+        self._call, self._anchored_call = (bytes([code, _own_class(b"(")]) for code in (NAME, MEMBER))
 
     def read(self, parameters: bytes, body: bytes) -> tuple[Iterable[bytes], Shape | None]:
         """The names that a function uses, and its shape unless it is too trivial to call a clone."""
-        tokens = self._tokens(parameters)[:_PARAMETER_TOKENS]
-        tokens += self._tokens(body)
-        classes = bytes(map(self._classes.__getitem__, tokens))
-        names = Counter(compress(tokens, classes.translate(_IS_NAME)))
-        structure = classes.replace(bytes([NOTHING]), b"")
+        tokens = [
+            *filter(None, self._tokens(parameters)[:_PARAMETER_TOKENS]),
+            *filter(None, self._tokens(body)),
+        ]
+        unless_listed = bytes(map(_first_byte, tokens)).translate(self._by_first_byte)
+        classes = bytes(map(self._classes.get, tokens, unless_listed))
+        used = compress(tokens, classes.translate(_IS_NAME))
+        structure = classes.replace(_NOTHING, b"")
         if (
             not _LEAST_TOKENS <= len(structure) <= _MOST_TOKENS
             or body.count(b"\n") + 1 < _LEAST_LINES
             # A table of constants, or a run of assignments, says the same few things again and again.
-            or len(runs := _runs(structure)) < _LEAST_VARIETY
+            or len(runs := _sampled_runs(structure)) < _LEAST_VARIETY
         ):
-            return names, None
+            return dict.fromkeys(used), None
+        names = Counter(used)
         is_anchor = classes.replace(self._call, self._anchored_call).translate(_IS_ANCHOR)
-        anchors = set(map(crc32, compress(tokens, is_anchor)))
+        anchors = array("I", sorted(set(map(crc32, compress(tokens, is_anchor)))))
         naming = crc32(array("I", names.values()), crc32(structure))
-        keys = [naming, *sorted(map(_PRIME.__rmod__, runs))[:_RUN_KEYS], *sorted(anchors)[:_ANCHOR_KEYS]]
-        digest = int.from_bytes(blake2b(b" ".join(compress(tokens, classes)), digest_size=7).digest())
-        sketches = _bit_set(map(crc32, names)), _bit_set(anchors)
-        return names, Shape(digest, structure, naming, *sketches, array("I", keys).tobytes())
+        keys = array("I", [naming, *runs[:_RUN_KEYS]]) + anchors[:_ANCHOR_KEYS]
+        digest = int.from_bytes(blake2b(b" ".join(tokens), digest_size=7).digest())
+        sketches = _bit_set(array("I", map(crc32, names))), _bit_set(anchors)
+        return names, Shape(digest, structure, naming, *sketches, keys.tobytes())
 
 
-class _Classes(dict[bytes, int]):
-    """Each token's byte in a structure, worked out when first seen."""
-
-    def __init__(self, keywords: Set[bytes], ignored: Set[bytes]) -> None:
-        self._keywords, self._ignored = keywords, {*ignored, b""}
-
-    def __missing__(self, token: bytes) -> int:
-        first = token[:1]
-        if token.startswith((b"#", b"//", b"/*", b'"""', b"'''")):
-            return NOTHING
-        if first in (b'"', b"'", b"`"):
-            return LITERAL
-        if token in self._ignored:
-            code = NOTHING
-        elif first.isdigit() or token in _CONSTANTS:
-            code = LITERAL
-        elif token in self._keywords or not token.strip(_PUNCTUATION):
-            code = 4 + crc32(token) % 252
-        else:
-            code = MEMBER if first in b".-" else NAME
-        if len(self) > 30_000:
-            self.clear()
-        self[token] = code
-        return code
+def _token_pattern(language: str) -> re.Pattern[bytes]:
+    has_characters = language in ("rust", "c", "cpp")
+    openings = [*_COMMENTS[LANGUAGES[language].comments], b'"""', *[b"'''"] * (not has_characters)]
+    parts = {
+        b"word": _WORD,
+        b"quoted": _CHARACTER if has_characters else _QUOTED,
+        b"opening": b"|".join(openings),
+        b"prose": b"|".join(opening + _PROSE[opening] for opening in openings),
+    }
+    return re.compile(_TOKEN % parts)
 
 
-def _bit_set(hashes: Iterable[int]) -> bytes:
-    return sum({_BITS[value >> 3 & 255] for value in hashes}).to_bytes(32)
+def _own_class(token: bytes) -> int:
+    return 4 + crc32(token) % 252
 
 
-def _runs(structure: bytes) -> set[int]:
-    """Every run of eight tokens, as a number."""
-    view = memoryview(structure)
-    runs: set[int] = set()
-    for start in range(8):
-        runs.update(view[start : start + (len(view) - start) // 8 * 8].cast("Q"))
-    return runs
+def _class_by_first_byte(first: int) -> int:
+    if first in b"\"'`0123456789":
+        return LITERAL
+    if first in b".-":
+        return MEMBER
+    if first in b"(){}[]+*/%=<>!&|^?:@~\\":
+        return _own_class(bytes([first]))
+    return NOTHING if first in b"#" else NAME
+
+
+def _bit_set(hashes: "array[int]") -> bytes:
+    """One of 256 bits for each hash."""
+    chosen = hashes.tobytes()[::4]
+    # A translation table marks all the chosen bytes in one call.
+    marked = bytes.maketrans(b"\0" + chosen, b"\1" + bytes(len(chosen)))
+    return int(marked.translate(_ZERO_IS_SET), 2).to_bytes(32)
+
+
+def _sampled_runs(structure: bytes) -> list[int]:
+    """Keys of the runs of tokens whose hashes are least, which similar structures mostly agree on."""
+    product = int.from_bytes(structure, "little") * _RUN_MIXER
+    hashes = product.to_bytes(len(structure) + _RUN_LENGTH, "little")[_RUN_LENGTH - 1 : len(structure)]
+    absent = _EVERY_BYTE.translate(None, hashes)
+    least = _EVERY_BYTE.translate(None, absent)[:_LEAST_VARIETY]
+    return [crc32(structure[start : start + _RUN_LENGTH]) for start in map(hashes.find, least)]

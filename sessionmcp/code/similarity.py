@@ -2,7 +2,8 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain
+from itertools import chain, compress, repeat
+from operator import ge
 
 from sessionmcp.code.records import LITERAL, Shape
 
@@ -33,7 +34,8 @@ def find_links(known: Iterable[Keyed], new: list[Keyed], shape: Callable[[int], 
     for number, keys in known:
         for key in uses.keys() & memoryview(keys).cast("I"):
             postings[key].append(number)
-            del postings[key][:-_LONGEST_POSTING]
+    for others in postings.values():
+        del others[:-_LONGEST_POSTING]
     # Most keys belong to one function alone, and need no list.
     for key, count in uses.items():
         if count > 1:
@@ -44,13 +46,14 @@ def find_links(known: Iterable[Keyed], new: list[Keyed], shape: Callable[[int], 
         lists = [others for others in (naming, *sample) if others is not None]
         shared = Counter(chain.from_iterable(lists))
         # Whatever shares the naming is a renamed copy.
-        shared.update((naming or []) * _LEAST_SHARED_KEYS)
+        if naming:
+            shared.update(naming * _LEAST_SHARED_KEYS)
         for others in lists:
             others.append(number)
             # A key that many functions share tells little, and reading all of them would be quadratic.
             if len(others) > _LONGEST_POSTING:
                 del others[0]
-        candidates = [other for other, count in shared.items() if count >= _LEAST_SHARED_KEYS]
+        candidates = compress(shared, map(ge, shared.values(), repeat(_LEAST_SHARED_KEYS)))
         found = 0
         for other in sorted(candidates, key=shared.__getitem__, reverse=True)[:_CANDIDATES]:
             if found < _LINKS_PER_SHAPE and (evidence := strength(shape(number), shape(other))):
@@ -77,6 +80,10 @@ def similarity(one: bytes, other: bytes) -> float:
     """The share of their tokens that two structures have in common, in order."""
     if one == other:
         return 1.0
+    total = len(one) + len(other)
+    head = _common_start(one, other)
+    tail = _common_start(one[head:][::-1], other[head:][::-1])
+    one, other = one[head : len(one) - tail], other[head : len(other) - tail]
     # The longest common subsequence, a row of the usual table at a time in one big integer.
     positions = [0] * 256
     bit = 1
@@ -87,7 +94,7 @@ def similarity(one: bytes, other: bytes) -> float:
     for token in other:
         matched = row & positions[token]
         row = (row + matched) | (row - matched)
-    return 2 * (len(one) - (row & everything).bit_count()) / (len(one) + len(other))
+    return 2 * (head + tail + len(one) - (row & everything).bit_count()) / total
 
 
 def families(links: list[Link], shape: Callable[[int], Shape]) -> dict[int, int]:
@@ -128,6 +135,12 @@ def components(pairs: Iterable[tuple[int, ...]]) -> list[list[int]]:
     for number, top in forest.tops().items():
         groups[top].append(number)
     return list(groups.values())
+
+
+def _common_start(one: bytes, other: bytes) -> int:
+    length = min(len(one), len(other))
+    difference = int.from_bytes(one[:length]) ^ int.from_bytes(other[:length])
+    return length - (difference.bit_length() + 7) // 8
 
 
 def _are_related(one: Shape, other: Shape) -> bool:

@@ -3,9 +3,11 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import NamedTuple
 
+import hyperscan
 from tree_sitter import Node
 
 from sessionmcp.code.capabilities import Capability
@@ -24,6 +26,7 @@ _ASSIGNED = re.compile(
     rb"(?:^|\s)((?:self\.|this\.|\$this->|@)?)\$?(\w+)(?:\s*:\s*[\w.<>\[\]| ]+?)?"
     rb"\s*(?::|\|\|)?=\s*(?:await |new )*\Z"
 )
+_VALUE_START = re.compile(rb"""f?["'`]\S*\Z|[\w.]+\Z""")
 _URL_START = re.compile(rb"""(?:["'`]|[\s=](?=\w+://))(?:[\w+]+://(?:[^\s/"']*@)?)?(?:[\w${}%-]+\.)*\Z""")
 _PROSE = ("comment", "jsx_text", "heredoc_body", "heredoc_content", "text", "regex_pattern")
 _MOST_USES = 200
@@ -38,25 +41,36 @@ class _Sign(NamedTuple):
 class Tagger:
     def __init__(self, table: list[Capability]) -> None:
         self._modules: dict[tuple[str, ...], list[str]] = {}
-        # By their longest word: a file without that word needs no closer look.
-        self._signs: dict[bytes, list[_Sign]] = {}
+        self._signs: list[_Sign] = []
         for row in table:
             for module in row.imports.split():
                 self._modules.setdefault(_parts(module), []).append(row.name)
             for kind, texts in (("host", row.hosts), ("call", row.calls), ("command", row.commands)):
-                for text in texts.split():
-                    word = max(text.encode().translate(_ONLY_WORDS).split(), key=len)
-                    self._signs.setdefault(word, []).append(_Sign(row.name, kind, text))
+                self._signs += [_Sign(row.name, kind, text) for text in texts.split()]
 
     def tag(self, language: str, source: bytes, parsed: Parsed) -> Tags:
         found = _FileTags(language, source, parsed)
-        for word in sorted(self._signs.keys() & source.translate(_ONLY_WORDS).split()):
-            for sign in self._signs[word]:
-                found.add_sign(sign)
+        for sign in self._signs_in(source):
+            found.add_sign(sign)
         for statement in parsed.imports:
             for capability in self._imported(language, source, statement):
                 found.add_import(capability, statement)
         return found.finish()
+
+    def _signs_in(self, source: bytes) -> list[_Sign]:
+        """Only these need a closer look."""
+        present: set[int] = set()
+        if self._signs:
+            self._finder.scan(source, lambda index, *_: present.add(index))
+        return [self._signs[index] for index in sorted(present)]
+
+    @cached_property
+    def _finder(self) -> hyperscan.Database:
+        spelled = [(one, at) for at, sign in enumerate(self._signs) for one in _spellings(sign.text.encode())]
+        spellings, indexes = map(list, zip(*spelled, strict=True))
+        finder = hyperscan.Database(mode=hyperscan.HS_MODE_BLOCK)
+        finder.compile(spellings, indexes, flags=hyperscan.HS_FLAG_SINGLEMATCH, literal=True)
+        return finder
 
     def _imported(self, language: str, source: bytes, statement: Import) -> list[str]:
         if language == "bash" or statement.module.startswith((".", "/")):
@@ -85,7 +99,9 @@ class _FileTags:
     def add_sign(self, sign: _Sign) -> None:
         if sign.kind == "command" and self._language != "bash":
             return
-        for start, node in self._occurrences(sign.text.encode(), open_ended=sign.kind == "host"):
+        for start in self._occurrences(sign.text.encode(), open_ended=sign.kind == "host"):
+            if not (node := self._code_at(start)):
+                continue
             if sign.kind == "host":
                 fits, evidence = self._starts_address(start, node), f"connects to {sign.text}"
             elif sign.kind == "command":
@@ -112,8 +128,8 @@ class _FileTags:
     def _use(self, capability: str, evidence: str, start: int) -> None:
         """Tag a use. A client or address kept in a global or a field passes the tag on to its users."""
         holder = self._note(capability, evidence, start)
-        before = self._source[max(0, start - 120) : start].rpartition(b"\n")[2]
-        assigned = _ASSIGNED.search(re.sub(rb"""f?["'`]\S*\Z|[\w.]+\Z""", b"", before))
+        before = self._line_before(start)
+        assigned = _ASSIGNED.search(_VALUE_START.sub(b"", before)) if b"=" in before else None
         if assigned and (assigned[1] or holder is None or holder.role != "function"):
             self._follow(capability, evidence, assigned[1] + assigned[2])
 
@@ -121,37 +137,47 @@ class _FileTags:
         if (capability, name, scope) in self._followed or len(self._followed) > _MOST_USES:
             return
         self._followed.add((capability, name, scope))
-        for start, node in self._occurrences(name):
-            if scope and not scope.start <= start < scope.end:
+        for start in self._occurrences(name):
+            if (scope and not scope.start <= start < scope.end) or self._is_foreign_member(start):
                 continue
-            is_member = self._source[start - 1 : start] == b"." and not self._source.endswith(
-                (b"self.", b"this."), 0, start
-            )
-            if not is_member and not _is_text(node) and not self._is_declaration(start):
+            # Asking the tree is slow, and most uses stand in a function that has its tag already.
+            if capability in self._tags.get(self._holder(start), ()) and b"=" not in self._line_before(start):
+                continue
+            if (node := self._code_at(start)) and not _is_text(node) and not self._is_declaration(start):
                 self._use(capability, evidence, start)
 
     def _note(self, capability: str, evidence: str, offset: int) -> Definition | None:
-        last = bisect_right(self._starts, offset)
-        holder = next(
-            (self._holders[at] for at in reversed(range(last)) if self._holders[at].end > offset), None
-        )
+        holder = self._holder(offset)
         self._tags.setdefault(holder, {}).setdefault(capability, evidence)
         return holder
 
-    def _occurrences(self, text: bytes, open_ended: bool = False) -> Iterator[tuple[int, Node]]:
-        """Where `text` stands as whole words, outside comments."""
+    def _holder(self, offset: int) -> Definition | None:
+        for at in reversed(range(bisect_right(self._starts, offset))):
+            if self._holders[at].end > offset:
+                return self._holders[at]
+        return None
+
+    def _occurrences(self, text: bytes, open_ended: bool = False) -> Iterator[int]:
+        """Where `text` stands as whole words."""
+        starts_word, ends_word = _is_word(text[:1]), _is_word(text[-1:])
         for match in islice(_literal_matches(self._source, text), _MOST_USES):
-            before, after = (
-                self._source[match - 1 : match],
-                self._source[match + len(text) : match + len(text) + 2],
-            )
-            if _is_word(text[:1]) and _is_word(before):
+            if starts_word and _is_word(self._source[match - 1 : match]):
                 continue
-            if _is_word(text[-1:]) and (_is_word(after[:1]) or (open_ended and re.match(rb"[.-]\w", after))):
-                continue
-            node = self._parsed.root.descendant_for_byte_range(match, match + 1)
-            if node is not None and not _is_prose(node):
-                yield match, node
+            after = self._source[match + len(text) : match + len(text) + 2]
+            if not ends_word or not (_is_word(after[:1]) or (open_ended and re.match(rb"[.-]\w", after))):
+                yield match
+
+    def _code_at(self, offset: int) -> Node | None:
+        """None within a comment."""
+        node = self._parsed.root.descendant_for_byte_range(offset, offset + 1)
+        return None if node is None or _is_prose(node) else node
+
+    def _line_before(self, offset: int) -> bytes:
+        return self._source[max(0, offset - 120) : offset].rpartition(b"\n")[2]
+
+    def _is_foreign_member(self, start: int) -> bool:
+        source = self._source
+        return source.endswith(b".", 0, start) and not source.endswith((b"self.", b"this."), 0, start)
 
     def _starts_address(self, start: int, node: Node) -> bool:
         """Whether a host opens a string, as an address does and a sentence does not."""
@@ -167,8 +193,12 @@ class _FileTags:
         return last > 0 and self._holders[last - 1].name_start == start
 
 
+def _spellings(text: bytes) -> tuple[bytes, ...]:
+    return (text, text.replace(b'"', b"'")) if b'"' in text else (text,)
+
+
 def _literal_matches(source: bytes, text: bytes) -> Iterator[int]:
-    for spelling in dict.fromkeys((text, text.replace(b'"', b"'"))):
+    for spelling in _spellings(text):
         start = source.find(spelling)
         while start >= 0:
             yield start
@@ -192,6 +222,7 @@ def _is_text(node: Node) -> bool:
     return "str" in node.type and node.type != "struct" and "constr" not in node.type
 
 
+@lru_cache(4096)
 def _parts(module: str) -> tuple[str, ...]:
     return tuple(filter(None, _MODULE_PARTS.split(module.lower().removeprefix("npm:"))))
 

@@ -62,7 +62,7 @@ def test_a_function_within_a_reported_one_is_not_reported_again(project, report)
 
 
 def test_groups_follow_changes_on_disk(project, report, monkeypatch):
-    monkeypatch.setattr("sessionmcp.store.code.clones._SHAPES_PER_ROUND", 1)
+    monkeypatch.setattr("sessionmcp.ingest.code.linking._SHAPES_PER_ROUND", 1)
     root = project("shop", {"a.py": RETRY})
     assert groups(report()) == []
     write_files(root, {"b.py": RETRY_RENAMED, "c.py": RETRY_EDITED})

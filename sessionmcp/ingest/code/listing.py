@@ -6,6 +6,7 @@ import subprocess
 import tempfile
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
+from functools import cache
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from sessionmcp.errors import SessionMcpError
 from sessionmcp.text.hashing import key_of
 
 _GIT_SECONDS = 60
+_LISTINGS_AT_ONCE = 3
 # A repository's own configuration can name a program for git to run: a file-system monitor, or
 # the transport through which a partial clone fetches. These switch both off.
 _GIT = ("git", "-c", "core.fsmonitor=false", "-c", "core.hooksPath=/dev/null")
@@ -30,26 +32,24 @@ class Listed(NamedTuple):
     size: int
 
 
-def list_sources(folder: str, is_excluded: Callable[[str], bool]) -> list[Listed]:
-    """The files that may be source code. A link is never followed."""
-    found = []
-    real = os.path.realpath(folder)
-    inside: dict[str, bool] = {}
-    for relative in _candidates(folder):
-        parent, _, name = relative.rpartition("/")
-        if ("." in name and language_of(name) not in LANGUAGES) or is_foreign(relative):
-            continue
-        if parent not in inside:
-            below = os.path.join(real, parent) if parent else real
-            inside[parent] = os.path.realpath(below) == below and not is_excluded(f"{folder}/{parent}")
+def list_folders(
+    folders: list[str], is_excluded: Callable[[str], bool]
+) -> list[list[Listed] | SessionMcpError | OSError]:
+    """For each folder the files that may be source code, or why it could not be listed."""
+
+    def attempt(folder: str) -> list[Listed] | SessionMcpError | OSError:
         try:
-            status = os.lstat(f"{folder}/{relative}")
-        except OSError:
-            continue
-        if inside[parent] and stat.S_ISREG(status.st_mode) and 0 < status.st_size <= MAX_FILE_BYTES:
-            version = key_of(f"{relative} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
-            found.append(Listed(relative, version, int(status.st_mtime), status.st_size))
-    return found
+            return _list_sources(folder, is_excluded)
+        except (SessionMcpError, OSError) as error:
+            return error
+
+    if len(folders) < 2:
+        return list(map(attempt, folders))
+    from concurrent.futures import ThreadPoolExecutor
+
+    # Half the time goes to waiting for git.
+    with ThreadPoolExecutor(_LISTINGS_AT_ONCE) as pool:
+        return list(pool.map(attempt, folders))
 
 
 def newest_within(files: list[Listed], budget: int) -> list[Listed]:
@@ -68,6 +68,31 @@ def read_text(path: str) -> str | None:
     except OSError:
         return None
     return None if b"\0" in data[:4096] else data.decode("utf-8-sig", errors="replace")
+
+
+def _list_sources(folder: str, is_excluded: Callable[[str], bool]) -> list[Listed]:
+    """A link is never followed."""
+
+    @cache
+    def is_own(relative: str) -> bool:
+        path, (above, _, name) = f"{folder}/{relative}", relative.rpartition("/")
+        if relative and (name in FOREIGN_FOLDERS or not is_own(above) or os.path.islink(path)):
+            return False
+        return not is_excluded(path)
+
+    found = []
+    for relative in _candidates(folder):
+        parent, _, name = relative.rpartition("/")
+        if ("." in name and language_of(name) not in LANGUAGES) or is_foreign(name) or not is_own(parent):
+            continue
+        try:
+            status = os.lstat(f"{folder}/{relative}")
+        except OSError:
+            continue
+        if stat.S_ISREG(status.st_mode) and 0 < status.st_size <= MAX_FILE_BYTES:
+            version = key_of(f"{relative} {status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}")
+            found.append(Listed(relative, version, int(status.st_mtime), status.st_size))
+    return found
 
 
 def _candidates(folder: str) -> list[str]:

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property, partial
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from sessionmcp.code.capabilities import capability_table
@@ -13,18 +13,27 @@ from sessionmcp.code.roots import excluded_folders
 from sessionmcp.code.selection import is_generated
 from sessionmcp.code.stamp import analysis_stamp
 from sessionmcp.config import Settings
-from sessionmcp.errors import SessionMcpError
-from sessionmcp.ingest.code.listing import Listed, list_sources, newest_within, read_text
+from sessionmcp.ingest.code.listing import Listed, list_folders, newest_within, read_text
 from sessionmcp.ingest.code.roots import Tree
+from sessionmcp.ingest.vault.rescrub import rescrub
 from sessionmcp.ingest.vault.sightings import learn_values
 from sessionmcp.model import MARKER_CLOSE, MARKER_OPEN, Redacted
 from sessionmcp.secrets.found import Found
 from sessionmcp.secrets.gate import Gate
-from sessionmcp.store.code.files import Location, add_tree_file, drop_tree_files, save_tree, tree_versions
+from sessionmcp.store.code.files import (
+    Location,
+    add_tree_file,
+    drop_tree_files,
+    save_tree,
+    tree_sources,
+    tree_versions,
+)
 from sessionmcp.store.code.sources import (
+    AnalysisRows,
     Source,
     add_source,
     note_change,
+    pack_analysis,
     pack_source,
     read_source,
     save_analysis,
@@ -42,8 +51,8 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_FILES_PER_COMMIT = 500
-_SOURCES_PER_ROUND = 4000
+_FILES_PER_COMMIT = 1000
+_SOURCES_PER_ROUND = 20_000
 # One visit to a huge repository should not cost minutes and gigabytes unasked.
 _SESSION_TREE_BYTES = 50 << 20
 _BYTES_WORTH_A_FORK = 300_000
@@ -51,7 +60,6 @@ _BYTES_WORTH_A_FORK = 300_000
 
 class _Read(NamedTuple):
     source: Source
-    analysis: Analysis
     secrets: list[Found]
 
 
@@ -59,6 +67,7 @@ class TreeReader:
     def __init__(self, settings: Settings, db: Database, gate: Gate) -> None:
         self._settings, self._db, self._gate = settings, db, gate
         self._secrets: list[Found] = []
+        self._has_learned = False
         self._capabilities = capability_table(settings.capabilities)
         self._stamp = analysis_stamp(self._capabilities)
         self._is_excluded = cache(partial(names_project, excluded_folders(settings)))
@@ -69,12 +78,11 @@ class TreeReader:
         problems = []
         changed: list[tuple[Tree, Listed]] = []
         gone: list[tuple[Tree, set[int]]] = []
-        for tree in trees:
-            try:
-                listed = list_sources(tree.folder, self._is_excluded)
-            except (SessionMcpError, OSError) as error:
+        listings = list_folders([tree.folder for tree in trees], self._is_excluded)
+        for tree, listed in zip(trees, listings, strict=True):
+            if isinstance(listed, Exception):
                 # One unreachable folder must not hold up the rest. It keeps its rows until the next refresh.
-                problems.append(str(error))
+                problems.append(str(listed))
                 continue
             if not tree.chosen:
                 listed = newest_within(listed, _SESSION_TREE_BYTES)
@@ -83,22 +91,32 @@ class TreeReader:
             known = tree_versions(self._db, tree.id)
             changed += [(tree, file) for file in listed if file.version not in known]
             gone.append((tree, known.difference(file.version for file in listed)))
-        # Dealt out by size, the files make equal shares.
-        changed.sort(key=lambda item: -item[1].size)
-        self._run(self._read_file, self._save_file, changed, sum(file.size for _, file in changed))
+        if changed:
+            self._take_in(changed)
+        # Only now, so that a changed file is found throughout, and its unchanged functions keep their links.
         with self._db:
             for tree, versions in gone:
                 drop_tree_files(self._db, tree.id, versions)
         return problems
 
     def analyse_stale(self, wanted: set[int]) -> None:
-        """The one rebuild path: for new transcript code, a new analyser and new capabilities alike."""
+        """The one way to an analysis: for new code, a new analyser and new capabilities alike."""
         stale = stale_sources(self._db, self._stamp, wanted)
         for start in range(0, len(stale), _SOURCES_PER_ROUND):
             numbers = stale[start : start + _SOURCES_PER_ROUND]
             sources = [(number, read_source(self._db, number)) for number in numbers]
+            sources.sort(key=lambda item: -item[1].lines)
             size = 4 * sum(len(source.packed) for _, source in sources)
             self._run(self._analyse_source, self._save_source, sources, size)
+
+    def _take_in(self, changed: list[tuple[Tree, Listed]]) -> None:
+        """Texts first and analyses after: a text that is stored already is then not parsed again."""
+        changed.sort(key=lambda item: -item[1].size)
+        self._run(self._read_file, self._save_file, changed, sum(file.size for _, file in changed))
+        if self._has_learned:
+            # One file's secret may stand in another, and is far cheaper to remove before it is analysed.
+            rescrub(self._settings, self._gate)
+        self.analyse_stale(tree_sources(self._db))
 
     @cached_property
     def _analyser(self) -> "Analyser":
@@ -125,9 +143,9 @@ class TreeReader:
             from sessionmcp.ingest.code.workers import in_parallel
 
             results = in_parallel(attempt, items)
-        for _ in range(0, len(items), _FILES_PER_COMMIT):
+        while first := next(results, None):
             with self._db:
-                for item, result in islice(results, _FILES_PER_COMMIT):
+                for item, result in chain([first], islice(results, _FILES_PER_COMMIT)):
                     save(item, result)
                 note_change(self._db)
                 self._learn_secrets()
@@ -139,6 +157,7 @@ class TreeReader:
             with writing(self._settings, VAULT) as vault, vault:
                 learn_values(vault, self._gate, self._secrets)
             self._secrets.clear()
+            self._has_learned = True
 
     def _read_file(self, item: tuple[Tree, Listed]) -> _Read | None:
         path = os.path.join(item[0].folder, item[1].relative)
@@ -148,7 +167,7 @@ class TreeReader:
             return None
         clean = _with_original_lines(self._gate.redact(text, printable(path)), text)
         secrets = [found for found in self._gate.take_found() if found.spreads]
-        return _Read(pack_source(language, clean), self._analyser.analyse(language, clean), secrets)
+        return _Read(pack_source(language, clean), secrets)
 
     def _save_file(self, item: tuple[Tree, Listed], read: _Read | None) -> None:
         tree, file = item
@@ -156,7 +175,6 @@ class TreeReader:
         if read:
             self._secrets += read.secrets
             source = add_source(self._db, read.source)
-            save_analysis(self._db, source, read.analysis, self._stamp)
         relative = self._name(file.relative)
         location = Location(
             Redacted(os.path.join(self._folder_name(tree.folder), relative)),
@@ -165,12 +183,12 @@ class TreeReader:
         )
         add_tree_file(self._db, tree.id, file.version, location, source, file.modified)
 
-    def _analyse_source(self, item: tuple[int, Source]) -> Analysis:
-        return self._analyser.analyse(item[1].language, unpack_text(item[1].packed))
+    def _analyse_source(self, item: tuple[int, Source]) -> AnalysisRows:
+        return pack_analysis(self._analyser.analyse(item[1].language, unpack_text(item[1].packed)))
 
-    def _save_source(self, item: tuple[int, Source], analysis: Analysis | None) -> None:
+    def _save_source(self, item: tuple[int, Source], analysis: AnalysisRows | None) -> None:
         bare = Analysis([Symbol("", "", "file", 1, item[1].lines, "", "")], [])
-        save_analysis(self._db, item[0], analysis or bare, self._stamp)
+        save_analysis(self._db, item[0], analysis or pack_analysis(bare), self._stamp)
 
     def _name(self, path: str) -> Redacted:
         return self._gate.redact_quietly(printable(path))

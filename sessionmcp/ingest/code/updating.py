@@ -1,12 +1,12 @@
 """One update of the code index: its trees, then its analyses, then its clones."""
 
 from sessionmcp.config import Settings
+from sessionmcp.ingest.code.linking import link_shapes
 from sessionmcp.ingest.code.reading import TreeReader
 from sessionmcp.ingest.code.roots import wanted_trees
 from sessionmcp.secrets.gate import Gate
 from sessionmcp.store.archive.erasing import session_places
 from sessionmcp.store.archive.schema import INDEX, is_excluded
-from sessionmcp.store.code.clones import link_shapes
 from sessionmcp.store.code.contents import forget_project
 from sessionmcp.store.code.files import keep_trees, remembered_roots, stored_projects
 from sessionmcp.store.code.schema import enlarge_cache

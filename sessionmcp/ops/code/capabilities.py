@@ -7,7 +7,7 @@ from sessionmcp.code.canonical import Canonical, marks_for
 from sessionmcp.code.capabilities import capability_table
 from sessionmcp.config import Settings
 from sessionmcp.ops.code.view import CodeView, one_per_place, qualified_name
-from sessionmcp.store.code.queries import Occurrence, occurrences, tags_of
+from sessionmcp.store.code.queries import Occurrence, all_tags, occurrences
 from sessionmcp.text.projects import project_name
 
 _SYMBOLS_NAMED = 3
@@ -42,7 +42,7 @@ def capability_uses(settings: Settings, view: CodeView, marks: list[Canonical]) 
     """Those in the most projects first. Use in tests alone does not count."""
     table = capability_table(settings.capabilities)
     tags: defaultdict[int, list[str]] = defaultdict(list)
-    for symbol, capability, _ in tags_of(view.db):
+    for symbol, capability in all_tags(view.db):
         tags[symbol].append(capability)
     users: dict[str, dict[str, dict[str, list[Occurrence]]]] = defaultdict(lambda: defaultdict(dict))
     for one in one_per_place(occurrences(view.db, tags)):

@@ -14,12 +14,22 @@ from sessionmcp.code.records import SymbolKind
 from sessionmcp.config import Settings
 from sessionmcp.errors import UsageError
 from sessionmcp.model import Moment
-from sessionmcp.ops.code.ranking import Scope, Score, completed_by_path, names_file, score_symbols
+from sessionmcp.ops.code.ranking import (
+    FULL_SIZE,
+    Scope,
+    Score,
+    completed_by_path,
+    names_file,
+    score_symbols,
+    score_uses,
+    score_uses_by_words,
+)
 from sessionmcp.ops.code.view import CodeView, distinct_copies, one_per_place, open_code
 from sessionmcp.ops.limits import checked_limit
 from sessionmcp.store.archive.sessions import short_id
 from sessionmcp.store.code import queries
 from sessionmcp.store.code.files import Origin
+from sessionmcp.store.code.matching import files_using, symbols_of_projects
 from sessionmcp.store.code.queries import Occurrence
 from sessionmcp.store.code.sources import source_lines, source_text
 from sessionmcp.text.projects import project_name
@@ -90,7 +100,8 @@ def find_implementation(
     asked = marks_for(marks, table, capability or query or "")
     with open_code(settings) as view:
         projects = view.projects(project)
-        scores = _scores(view, table, query, capability, Scope(projects, None, limit), asked)
+        mask = None if projects is None else symbols_of_projects(view.db, projects)
+        scores = _scores(view, table, query, capability, Scope(mask, limit, marks), asked)
         found = [
             one
             for one in one_per_place(queries.occurrences(view.db, scores))
@@ -104,7 +115,7 @@ def find_implementation(
         strong = [one for one in found if scores[one.symbol].complete or scores[one.symbol].points >= _STRONG]
         ranked = _ranked(strong if complete else found, scores, query or "", marks, asked)
         results = _described(view, ranked[:limit], scores, marks, show_code)
-        available = {} if results else _available(view, projects)
+        available = {} if results else files_using(view.db, projects, mask)
     near = near_names(table, query, 0.75) if query and not complete else []
     return Implementations(
         *(query, capability, project, results, len(ranked) > limit, bool(found and not complete)),
@@ -120,14 +131,11 @@ def _scores(
     scope: Scope,
     asked: list[Canonical],
 ) -> dict[int, Score]:
-    tagged: dict[int, Score] = {}
-    if capability and (not asked or named_by(table, [capability])[0]):
-        tags = queries.tags_of(view.db, [row.name for row in resolve(table, capability)])
-        tagged = {symbol: Score(1, f"{name}: {evidence}") for symbol, name, evidence in tags}
-    scope = scope._replace(among=set(tagged) if capability else None)
-    scores = score_symbols(view.db, query, table, scope) if query else tagged
+    is_service = capability and (not asked or named_by(table, [capability])[0])
+    services = resolve(table, capability) if capability and is_service else []
     if query and capability:
-        return {id: score._replace(why=f"{score.why}; {tagged[id].why}") for id, score in scores.items()}
+        return score_uses_by_words(view.db, services, query, table, scope)
+    scores = score_symbols(view.db, query, table, scope) if query else score_uses(view.db, services, scope)
     for mark in asked:
         # The user's choice is an answer even where nothing in it gave the capability away.
         for file in queries.files_named(view.db, mark.path, mark.path):
@@ -152,7 +160,7 @@ def _ranked(
         closeness = (
             min(1, len(joined(query)) / len(one.name)) if one.name and "name" in scores[one.symbol].why else 0
         )
-        size = min(one.end_line - one.line, 20) / 20 if one.name else 0
+        size = min(one.end_line - one.line, FULL_SIZE) / FULL_SIZE if one.name else 0
         bonus = (
             0.15 * closeness + 0.05 * size + 0.03 * (one.origin == "disk") - 0.03 * one.name.startswith("_")
         )
@@ -192,13 +200,14 @@ def _described(
     families: defaultdict[int | None, list[Occurrence]] = defaultdict(list)
     for member in queries.family_members(view.db, {one.family for one in chosen if one.family}):
         families[member.family].append(member)
+    # What is too small to compare, or is no function, has copies only in identical files.
+    alike: defaultdict[int, list[Occurrence]] = defaultdict(list)
+    for copy in queries.occurrences(view.db, {one.symbol for one in chosen if not one.family}):
+        alike[copy.symbol].append(copy)
     results = []
     text_of = lru_cache(64)(partial(source_text, view.db))
     for one in chosen:
-        # What is too small to compare, or is no function, has copies only in identical files.
-        copies = distinct_copies(
-            families[one.family] if one.family else queries.occurrences(view.db, [one.symbol])
-        )
+        copies = distinct_copies(families[one.family] if one.family else alike[one.symbol])
         keys = tuple(dict.fromkeys(mark.capability for mark in marks if mark.covers(one.path, one.name)))
         session, at, origin = _first_author(view, one, text_of)
         results.append(
@@ -232,11 +241,3 @@ def _first_author(
         if not found.name or re.search(rf"{name}(?<!\w{name})(?!\w)", text_of(source)):
             return session, at, origin
     return None, 0, None
-
-
-def _available(view: CodeView, projects: list[str] | None) -> dict[str, int]:
-    files: defaultdict[str, set[tuple[str, str]]] = defaultdict(set)
-    for capability, project, relative in queries.tagged_files(view.db):
-        if projects is None or project in projects:
-            files[capability].add((project, relative))
-    return {name: len(files[name]) for name in sorted(files, key=lambda name: (-len(files[name]), name))}

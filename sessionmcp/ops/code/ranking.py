@@ -1,21 +1,29 @@
 """Scoring the symbols that a question's words, purpose or service point to."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import chain
 from typing import NamedTuple
 
+from sessionmcp.code.canonical import Canonical
 from sessionmcp.code.capabilities import Capability, named_by
 from sessionmcp.code.languages import file_name, language_of
 from sessionmcp.code.names import joined
-from sessionmcp.store.code import queries
+from sessionmcp.store.code import matching
+from sessionmcp.store.code.matching import Mask
 from sessionmcp.store.database import Database
 from sessionmcp.text.stopwords import STOPWORDS
 from sessionmcp.text.terms import fold, identifier_parts, is_unspaced, tokens
 
+FULL_SIZE = 20
+"""The lines from which a definition is as substantial as any."""
+
 _LEAST_CANDIDATES = 120
+_WEAK_MATCHES_RANKED = 500
 _MOST_WORDS = 12
 # What a word earns for where it is found, and how that place is described.
-_COLUMNS = (("name", 1.0, "name"), ("about", 0.6, "doc or class"), ("uses", 0.3, "code"))
+_COLUMNS = {1: (1.0, "name"), 2: (0.6, "doc or class"), 3: (0.3, "code")}
 _CAPABILITY, _WHOLE_CAPABILITY, _FILE_NAME, _FOLDER_NAME = 0.8, 1.3, 0.7, 0.2
 # Words that ask for code and do not describe it.
 _ASKING = frozenset(("built", "written", "wrote", "implemented", "implementation", "integration", "already"))
@@ -42,33 +50,55 @@ class _Word(NamedTuple):
 
 
 class Scope(NamedTuple):
-    projects: list[str] | None
-    among: set[int] | None
-    """The symbols that a capability filter has chosen."""
+    mask: Mask | None
+    """The symbols of the projects asked for."""
     limit: int
+    marks: list[Canonical]
+
+    @property
+    def most(self) -> int:
+        """How many candidates of each kind are worth a closer look."""
+        return min(max(_LEAST_CANDIDATES, 4 * self.limit), 10**6)
 
 
-def score_symbols(db: Database, query: str, table: list[Capability], scope: Scope) -> dict[int, Score]:
+def score_uses(db: Database, capabilities: list[Capability], scope: Scope) -> dict[int, Score]:
+    return {symbol: Score(1, why) for symbol, why in _leading_uses(db, capabilities, scope).items()}
+
+
+def score_uses_by_words(
+    db: Database, capabilities: list[Capability], query: str, table: list[Capability], scope: Scope
+) -> dict[int, Score]:
+    uses = matching.tagged_symbols(db, [row.name for row in capabilities], scope.mask)
+    reasons = {symbol: f"{name}: {evidence}" for symbol, name, evidence in uses}
+    few = reasons if len(reasons) <= 2 * scope.most else ()
+    scores = score_symbols(db, query, table, scope._replace(mask=matching.mask_of(reasons)), few)
+    return {symbol: score._replace(why=f"{score.why}; {reasons[symbol]}") for symbol, score in scores.items()}
+
+
+def score_symbols(
+    db: Database, query: str, table: list[Capability], scope: Scope, also: Iterable[int] = ()
+) -> dict[int, Score]:
+    """`also` are candidates whatever the search terms say of them."""
     words = _words(query)
     if not words:
         return {}
     texts = [word.text for word in words]
-    most = min(max(_LEAST_CANDIDATES, 4 * scope.limit), 10**6)
-    exact = queries.matching_symbols(db, f'whole : "{fold(joined(query))}"', scope.projects, most)
-    ranks = _candidates(db, words, scope.projects, most) if len(exact) < most else {}
+    exact = matching.best_matches(db, f'whole : "{fold(joined(query))}"', scope.mask, scope.most)
+    ranks = _candidates(db, words, scope) if len(exact) < scope.most else {}
+    found: defaultdict[int, _Hits] = defaultdict(dict)
+    for symbol in matching.file_symbols(db, texts, scope.mask, scope.most):
+        found[symbol].update(dict.fromkeys(texts, (_FILE_NAME, "path")))
+    pool = {*exact, *found, *ranks, *also}
     tagged: defaultdict[int, _Hits] = defaultdict(dict)
     for covered, capabilities in _capability_phrases(texts, table):
         points = _WHOLE_CAPABILITY if covered == texts else _CAPABILITY
-        for symbol, name, evidence in queries.tags_of(db, [row.name for row in capabilities]):
-            tagged[symbol].update(dict.fromkeys(covered, (points, f"{name}: {evidence}")))
-    found: defaultdict[int, _Hits] = defaultdict(dict)
-    for symbol in queries.file_symbols(db, texts, most):
-        found[symbol].update(dict.fromkeys(texts, (_FILE_NAME, "path")))
-    pool = {*exact, *tagged, *found, *ranks} if scope.among is None else scope.among
-    for word in words:
-        for column, points, place in _COLUMNS:
-            for symbol in queries.symbols_matching(db, f"{column} : {word.match}", pool):
-                found[symbol].setdefault(word.text, (points, place))
+        for symbol, why in _leading_uses(db, capabilities, scope, pool).items():
+            tagged[symbol].update(dict.fromkeys(covered, (points, why)))
+    pool.update(tagged)
+    for symbol, places in matching.places_of(db, [word.match for word in words], pool).items():
+        for text, column in zip(texts, places, strict=True):
+            if column:
+                found[symbol].setdefault(text, _COLUMNS[column])
     best_rank = max(ranks.values(), default=1) or 1
     scores = {}
     for symbol in pool:
@@ -125,14 +155,32 @@ def _capability_phrases(
     return [(phrase, found) for phrase, found in zip(phrases, named, strict=True) if found]
 
 
-def _candidates(db: Database, words: list[_Word], projects: list[str] | None, most: int) -> dict[int, float]:
-    """Symbols that have every word anywhere, and those whose name or doc has some."""
-    every = " AND ".join(word.match for word in words)
-    ranks = queries.matching_symbols(db, every, projects, most)
-    if len(words) > 1 and len(ranks) < most:
-        some = " OR ".join(word.match for word in words)
-        ranks = queries.matching_symbols(db, f"{{name about}} : ({some})", projects, most) | ranks
+def _candidates(db: Database, words: list[_Word], scope: Scope) -> dict[int, float]:
+    """Symbols whose name or doc has every word, then those that have them anywhere, then just some."""
+    every, some = (operator.join(word.match for word in words) for operator in (" AND ", " OR "))
+    first = max(_WEAK_MATCHES_RANKED, scope.most)
+    if len(words) == 1:
+        searches = [(f"name : {every}", 0), (f"about : {every}", first), (every, first)]
+    else:
+        searches = [(f"{{name about}} : ({every})", 0), (every, first), (f"{{name about}} : ({some})", 0)]
+    ranks: dict[int, float] = {}
+    for match, of_first in searches:
+        if len(ranks) < scope.most:
+            ranks = matching.best_matches(db, match, scope.mask, scope.most, of_first) | ranks
     return ranks
+
+
+def _leading_uses(
+    db: Database, capabilities: list[Capability], scope: Scope, also: Iterable[int] = ()
+) -> dict[int, str]:
+    """The symbols that use a capability, and how. Of very many, only `also` and the likely first."""
+    names = [row.name for row in capabilities]
+    mask, leading = scope.mask, matching.substantial_uses(db, names, scope.mask, FULL_SIZE, scope.most)
+    if len(leading) == scope.most:
+        canonical = (matching.symbols_under(db, mark.path, scope.mask) for mark in scope.marks)
+        mask = matching.mask_of(chain(leading, also, *canonical))
+    uses = matching.tagged_symbols(db, names, mask)
+    return {symbol: f"{name}: {evidence}" for symbol, name, evidence in uses}
 
 
 @lru_cache(256)

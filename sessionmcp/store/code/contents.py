@@ -20,6 +20,7 @@ from sessionmcp.store.code.sources import (
     add_source,
     configured_capabilities,
     note_change,
+    pack_analysis,
     pack_source,
     read_source,
     save_analysis,
@@ -122,6 +123,10 @@ def _rewrite_sources(db: Database, scrub: Scrub) -> int:
         if (clean := scrub(text)) != text:
             replacement = add_source(db, pack_source(language, clean))
             db.execute("UPDATE files SET source = ? WHERE source = ?", (replacement, number))
+            # Like a shelved text, it is analysed before this ends, unless the old one still waited too.
+            sql = """UPDATE analyses SET stamp = -1
+                WHERE source = ? AND stamp = 0 AND (SELECT stamp FROM analyses WHERE source = ?) != 0"""
+            db.execute(sql, (replacement, number))
             db.execute("DELETE FROM sources WHERE id = ?", (number,))
             changed += 1
     return changed
@@ -147,7 +152,7 @@ def _finish_erasing(db: Database) -> None:
 
 def _analyse_uncovered(db: Database) -> None:
     """Make a rewritten text, or an earlier state that is now the last, searchable without a refresh."""
-    waiting = column(db, "SELECT source FROM analyses WHERE stamp <= 0")
+    waiting = column(db, "SELECT source FROM analyses WHERE stamp < 0")
     if numbers := searchable_sources(db, Visibility()).intersection(waiting):
         from sessionmcp.code.analysis import Analyser
         from sessionmcp.code.capabilities import capability_table
@@ -158,4 +163,4 @@ def _analyse_uncovered(db: Database) -> None:
             # Nothing may stop an erasure. The next refresh tries again, and reports a broken grammar.
             with suppress(SessionMcpError, ValueError, LookupError, RecursionError):
                 analysis = analyser.analyse(source.language, unpack_text(source.packed))
-                save_analysis(db, number, analysis, analyser.stamp)
+                save_analysis(db, number, pack_analysis(analysis), analyser.stamp)

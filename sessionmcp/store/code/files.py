@@ -9,7 +9,7 @@ from sessionmcp.code.edits import Edit
 from sessionmcp.code.selection import is_test
 from sessionmcp.model import Redacted
 from sessionmcp.store.archive.messages import number_list
-from sessionmcp.store.database import Database, column, rows, scalar
+from sessionmcp.store.database import Database, column, rows
 from sessionmcp.text.zstd import pack, zstd
 
 Origin = Literal["disk", "written", "edited", "merged", "fragment"]
@@ -113,18 +113,17 @@ def tree_versions(db: Database, tree: int) -> set[int]:
     return set(column(db, "SELECT version FROM files WHERE tree = ?", (tree,)))
 
 
+def tree_sources(db: Database) -> set[int]:
+    return set(column(db, "SELECT source FROM files WHERE tree NOTNULL AND source NOTNULL"))
+
+
 def add_tree_file(
     db: Database, tree: int, version: int, location: Location, source: int | None, at: int
 ) -> None:
-    """Add a file on disk, in place of its earlier version."""
-    sql = "SELECT id FROM files WHERE relative = ? AND path = ? AND +tree = ?"
-    earlier = scalar(db, sql, (location.relative, location.path, tree))
     db.execute(
         "INSERT INTO files VALUES (NULL, ?, ?, ?, ?, ?, 'disk', ?, ?, ?, NULL, NULL, NULL)",
         (*location, is_test(location.relative), source, at, tree, version),
     )
-    if earlier:
-        db.execute("DELETE FROM files WHERE id = ?", (earlier,))
 
 
 def drop_tree_files(db: Database, tree: int, versions: Iterable[int]) -> None:

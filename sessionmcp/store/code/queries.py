@@ -1,6 +1,5 @@
 """Reading the code index, through the views of `code_visibility`."""
 
-import json
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -8,7 +7,7 @@ from sessionmcp.code.records import SymbolKind
 from sessionmcp.store.archive.messages import number_list
 from sessionmcp.store.archive.sessions import NAMES_FILE, file_values
 from sessionmcp.store.code.files import Origin
-from sessionmcp.store.database import Database, column, rows
+from sessionmcp.store.database import Database, column, rows, scalar
 
 
 class Occurrence(NamedTuple):
@@ -65,7 +64,8 @@ class Counts(NamedTuple):
 
 _OCCURRENCES = """
 SELECT s.id, s.source, s.shape, coalesce((SELECT family FROM families WHERE shape = s.shape), s.shape),
-    name, owner, kind, line, end_line, signature, doc, (SELECT language FROM sources WHERE id = s.source),
+    name, owner, kind, line, end_line, signature, doc,
+    (SELECT language FROM sources INDEXED BY sources_without_text WHERE id = s.source),
     path, project, relative, is_test OR kind = 'test', origin, session, at
 FROM symbols AS s CROSS JOIN current AS f ON f.source = s.source
 """
@@ -73,7 +73,8 @@ FROM symbols AS s CROSS JOIN current AS f ON f.source = s.source
 
 def visible_projects(db: Database) -> list[str]:
     sql = """SELECT project FROM trees WHERE id NOT IN hidden_trees AND project NOT IN hidden_projects
-        UNION SELECT project FROM permitted WHERE tree ISNULL"""
+        UNION SELECT name FROM (SELECT DISTINCT project AS name FROM files)
+        WHERE EXISTS (SELECT 1 FROM permitted WHERE project = name AND tree ISNULL)"""
     return [project for project in column(db, sql) if project]
 
 
@@ -95,46 +96,8 @@ def repeated_functions(db: Database) -> list[Occurrence]:
     return _occurrences(db, f"s.shape IN ({shapes})")
 
 
-def matching_symbols(db: Database, match: str, projects: list[str] | None, limit: int) -> dict[int, float]:
-    """The best symbols of current files for an FTS5 query, with their scores."""
-    # The inner LIMIT keeps SQLite from looking up the file of every match before it sorts them.
-    sql = """SELECT symbol, score FROM (
-            SELECT rowid AS symbol, -bm25(symbol_terms, 8, 8, 3, 1) AS score FROM symbol_terms
-            WHERE symbol_terms MATCH ?1 ORDER BY score DESC LIMIT -1
-        ) WHERE (
-            SELECT true FROM symbols AS s CROSS JOIN current AS f ON f.source = s.source
-            WHERE s.id = symbol AND (?2 ISNULL OR project IN (SELECT value FROM json_each(?2)))
-        ) LIMIT ?3"""
-    return dict(rows(db, sql, (match, None if projects is None else json.dumps(projects), limit)))
-
-
-def symbols_matching(db: Database, match: str, among: Iterable[int]) -> set[int]:
-    sql = f"SELECT rowid FROM symbol_terms WHERE symbol_terms MATCH ? AND +rowid IN ({number_list(among)})"
-    return set(column(db, sql, (match,)))
-
-
-def file_symbols(db: Database, name_parts: list[str], limit: int) -> list[int]:
-    """The symbols that stand for files whose path has all these words."""
-    wanted = " AND ".join(["relative LIKE '%' || ? || '%'"] * len(name_parts))
-    sql = f"""SELECT (SELECT min(id) FROM symbols WHERE source = f.source) AS symbol
-        FROM current AS f WHERE id IN (SELECT id FROM files INDEXED BY files_by_place WHERE {wanted})
-        AND symbol NOTNULL LIMIT {limit:d}"""
-    return column(db, sql, name_parts)
-
-
-def tags_of(db: Database, capabilities: Iterable[str] | None = None) -> list[tuple[int, str, str]]:
-    """Each tagged symbol, with its capability and the evidence."""
-    if capabilities is None:
-        return rows(db, "SELECT * FROM tags")
-    sql = "SELECT * FROM tags WHERE capability IN (SELECT value FROM json_each(?))"
-    return rows(db, sql, (json.dumps(list(capabilities)),))
-
-
-def tagged_files(db: Database) -> list[tuple[str, str, str]]:
-    """Each capability with the project and relative path of each file that uses it."""
-    sql = """SELECT DISTINCT capability, project, relative
-        FROM tags CROSS JOIN symbols AS s ON s.id = symbol CROSS JOIN current AS f ON f.source = s.source"""
-    return rows(db, sql)
+def all_tags(db: Database) -> list[tuple[int, str]]:
+    return rows(db, "SELECT symbol, capability FROM tags")
 
 
 def capabilities_of(db: Database, symbol: int) -> list[str]:
@@ -144,7 +107,7 @@ def capabilities_of(db: Database, symbol: int) -> list[str]:
 def authors_of(db: Database, found: Occurrence) -> list[tuple[str, int, Origin, int]]:
     """Session, time, origin and source of a file's states: writers before editors, the earliest first."""
     sql = """SELECT session, at, origin, source FROM permitted
-        WHERE relative = ? AND project = ? AND tree ISNULL ORDER BY origin != 'written', at"""
+        WHERE relative = ? AND +project = ? AND tree ISNULL ORDER BY origin != 'written', at"""
     return rows(db, sql, (found.relative, found.project))
 
 
@@ -176,10 +139,14 @@ def whole_files(db: Database) -> list[WholeFile]:
 
 def counts(db: Database) -> Counts:
     sql = """SELECT count(DISTINCT project), count(tree), count(DISTINCT iif(tree ISNULL, path, NULL)),
-        coalesce(sum((SELECT lines FROM sources WHERE id = source)), 0),
+        coalesce(sum((SELECT lines FROM sources INDEXED BY sources_without_text WHERE id = source)), 0),
         coalesce(sum((SELECT max(0, count(*) - 1) FROM symbols WHERE source = f.source)), 0)
         FROM current AS f"""
-    return Counts._make((*rows(db, sql)[0], len({capability for capability, _, _ in tagged_files(db)})))
+    in_use = """SELECT count(*) FROM (SELECT DISTINCT capability AS wanted FROM tags) WHERE EXISTS (
+        SELECT 1 FROM tags CROSS JOIN symbols AS s ON s.id = symbol
+        CROSS JOIN current AS f ON f.source = s.source WHERE capability = wanted
+    )"""
+    return Counts._make((*rows(db, sql)[0], scalar(db, in_use)))
 
 
 def _occurrences(db: Database, condition: str) -> list[Occurrence]:

@@ -111,7 +111,13 @@ CREATE TRIGGER shape_deleted AFTER DELETE ON shapes BEGIN
 END;
 """
 
-CODE = Schema("code.db", (_FORMAT_1,))
+_FORMAT_2 = """
+CREATE INDEX files_by_project ON files (project, tree, source);
+CREATE INDEX sources_without_text ON sources (id, lines, language);
+CREATE INDEX tags_by_capability ON tags (capability, symbol, evidence);
+"""
+
+CODE = Schema("code.db", (_FORMAT_1, _FORMAT_2))
 
 
 def has_work_waiting(db: Database) -> bool:

@@ -8,7 +8,7 @@ from hashlib import blake2b
 from typing import Any, NamedTuple
 
 from sessionmcp.code.names import joined
-from sessionmcp.code.records import Analysis
+from sessionmcp.code.records import Analysis, Symbol
 from sessionmcp.model import Redacted
 from sessionmcp.store.archive.messages import number_list
 from sessionmcp.store.archive.schema import read_meta, write_meta
@@ -24,10 +24,32 @@ class Source(NamedTuple):
     packed: bytes
 
 
+class AnalysisRows(NamedTuple):
+    """An analysis as the tables take it. Plain tuples pass between processes many times faster."""
+
+    imports: str
+    symbols: list[tuple[object, ...]]
+    terms: list[tuple[object, ...]]
+    shapes: list[tuple[object, ...]]
+    tags: list[tuple[object, ...]]
+
+
 def pack_source(language: str, text: Redacted) -> Source:
     data = text.encode()
     digest = blake2b(data, digest_size=16, person=language.encode()).digest()
     return Source(digest, language, data.count(b"\n") + (data[-1:] != b"\n"), pack(data))
+
+
+def pack_analysis(analysis: Analysis) -> AnalysisRows:
+    """Each row but a shape's starts with its symbol's place in the file."""
+    numbered = list(enumerate(analysis.symbols))
+    return AnalysisRows(
+        "\n".join(analysis.imports),
+        [(at, one.shape and one.shape.digest, *one[:7]) for at, one in numbered],
+        [(at, *_name_terms(one.name), _about_terms(one), one.uses) for at, one in numbered],
+        [tuple(one.shape) for one in analysis.symbols if one.shape],
+        [(at, *tag) for at, one in numbered for tag in one.tags],
+    )
 
 
 def unpack_text(packed: bytes) -> Redacted:
@@ -72,32 +94,33 @@ def shelve_sources(db: Database, wanted: set[int]) -> None:
     db.execute(f"UPDATE analyses SET stamp = -1, imports = '' WHERE source IN ({others})")
 
 
-def save_analysis(db: Database, source: int, analysis: Analysis, stamp: int) -> None:
+def save_analysis(db: Database, source: int, analysis: AnalysisRows, stamp: int) -> None:
     before = scalar(db, "SELECT stamp FROM analyses WHERE source = ?", (source,))
     if before == stamp:
         return
     if before > 0:
         db.execute("DELETE FROM symbols WHERE source = ?", (source,))
-    imports = "\n".join(analysis.imports)
-    db.execute("UPDATE analyses SET stamp = ?, imports = ? WHERE source = ?", (stamp, imports, source))
-    shapes: dict[int | None, int | None] = {None: None}
-    for shape in filter(None, (symbol.shape for symbol in analysis.symbols)):
-        number = scalar(db, "SELECT id FROM shapes WHERE digest = ?", (shape.digest,))
-        if number is None:
-            db.execute("INSERT INTO shapes VALUES (NULL, ?, ?, ?, ?, ?, ?)", shape)
-            number = db.last_insert_rowid()
-            db.execute("INSERT INTO unlinked VALUES (?)", (number,))
-        shapes[shape.digest] = number
-    numbered = list(enumerate(analysis.symbols, (scalar(db, "SELECT max(id) FROM symbols") or 0) + 1))
-    db.executemany(
-        "INSERT INTO symbols VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
-        [(id, source, shapes[s.shape.digest if s.shape else None], *s[:7]) for id, s in numbered],
+    db.execute(
+        "UPDATE analyses SET stamp = ?, imports = ? WHERE source = ?", (stamp, analysis.imports, source)
     )
-    db.executemany(
-        "INSERT INTO symbol_terms (rowid, whole, name, about, uses) VALUES (?, ?, ?, ?, ?)",
-        [(id, *_name_terms(s.name), index_terms(f"{s.owner} {s.doc}"), s.uses) for id, s in numbered],
+    sql = "SELECT (SELECT coalesce(max(id), 0) + 1 FROM symbols), (SELECT coalesce(max(id), 0) FROM shapes)"
+    ((first, last_shape),) = rows(db, sql)
+    db.executemany("INSERT OR IGNORE INTO shapes VALUES (NULL, ?, ?, ?, ?, ?, ?)", analysis.shapes)
+    # Row by row: a statement that can add several makes FTS5 write out the terms that it is gathering.
+    added = rows(db, "SELECT id FROM shapes WHERE id > ?", (last_shape,))
+    db.executemany("INSERT INTO unlinked VALUES (?)", added)
+    sql = (
+        "INSERT INTO symbols VALUES (? + ?, ?, (SELECT id FROM shapes WHERE digest = ?), ?, ?, ?, ?, ?, ?, ?)"
     )
-    db.executemany("INSERT INTO tags VALUES (?, ?, ?)", [(id, *tag) for id, s in numbered for tag in s.tags])
+    db.executemany(sql, [(first, row[0], source, *row[1:]) for row in analysis.symbols])
+    sql = "INSERT INTO symbol_terms (rowid, whole, name, about, uses) VALUES (? + ?, ?, ?, ?, ?)"
+    db.executemany(sql, [(first, *row) for row in analysis.terms])
+    db.executemany("INSERT INTO tags VALUES (? + ?, ?, ?)", [(first, *row) for row in analysis.tags])
+
+
+def _about_terms(symbol: Symbol) -> str:
+    owner = _name_terms(symbol.owner)[1]
+    return f"{owner} {index_terms(symbol.doc)}" if symbol.doc else owner
 
 
 @lru_cache(10_000)
