@@ -179,6 +179,14 @@ def _read_key_file(settings: Settings) -> str | None:
         return None
 
 
+def _session_bus() -> str:
+    """Other D-Bus clients also try the runtime folder, and some desktops rely on that."""
+    if address := os.environ.get("DBUS_SESSION_BUS_ADDRESS"):
+        return address
+    folder = os.environ.get("XDG_RUNTIME_DIR")
+    return f"unix:path={folder}/bus" if folder and os.path.exists(f"{folder}/bus") else ""
+
+
 def _plainly_no_keyring() -> bool:
     """Spares a tenth of a second of asking, on servers and in containers."""
     if backend := os.environ.get("PYTHON_KEYRING_BACKEND"):
@@ -186,7 +194,7 @@ def _plainly_no_keyring() -> bool:
     config = os.environ.get("XDG_CONFIG_HOME") or os.path.expanduser("~/.config")
     return (
         sys.platform == "linux"
-        and not os.environ.get("DBUS_SESSION_BUS_ADDRESS")
+        and not _session_bus()
         and not os.path.exists(f"{config}/python_keyring/keyringrc.cfg")
     )
 
@@ -201,9 +209,14 @@ def _ask_keyring(account: str, offer: str | None = None, discard: bool = False) 
     request = json.dumps(
         {"account": account, "offer": offer, "discard": discard, "seconds": seconds}
     ).encode()
+    environment = {**os.environ, "DBUS_SESSION_BUS_ADDRESS": _session_bus()}
     try:
         done = subprocess.run(
-            [sys.executable, "-P", program], input=request, capture_output=True, timeout=seconds
+            [sys.executable, "-P", program],
+            input=request,
+            capture_output=True,
+            timeout=seconds,
+            env=environment,
         )
         return _Reply(**json.loads(done.stdout))
     except subprocess.TimeoutExpired:

@@ -60,6 +60,13 @@ def test_with_a_keyring_the_key_is_only_there(cli, settings, session, keyring):
     assert keyring.items() == []
 
 
+def test_a_keyring_on_the_default_bus_is_used(cli, settings, session, keyring, monkeypatch):
+    monkeypatch.delenv("DBUS_SESSION_BUS_ADDRESS")
+    monkeypatch.setenv("XDG_RUNTIME_DIR", os.path.dirname(keyring.address.partition("=")[2]))
+    cli("index")
+    assert len(keyring.items()) == 1 and not has_key_file(settings)
+
+
 @pytest.mark.parametrize("trouble", ["lock", "freeze", "headless"])
 def test_an_unavailable_keyring_stops_nothing_but_reading_a_value(
     cli, settings, session, keyring, monkeypatch, trouble
