@@ -3,9 +3,9 @@
 import os
 import sys
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from sessionmcp.errors import SessionMcpError
+from sessionmcp.light_typing import NamedTuple
 
 
 class Settings(NamedTuple):

@@ -10,12 +10,12 @@ import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 from sessionmcp.background import last_failure, start_refresh
 from sessionmcp.config import Settings, load_settings, locations, restart_in_utf_8
 from sessionmcp.errors import NoIndexError, SessionMcpError
 from sessionmcp.hook_notes import note_hook, shared_notes
+from sessionmcp.light_typing import Any
 
 CONTEXT_BUDGET = 1500
 _LONGEST_CAUSE = 300

@@ -5,7 +5,8 @@ Records are NamedTuples and paths are strings throughout the package: `dataclass
 """
 
 import time
-from typing import Literal, NamedTuple, NewType, get_args
+
+from sessionmcp.light_typing import Literal, NamedTuple, NewType, get_args
 
 Redacted = NewType("Redacted", str)
 """Text that has passed the redaction gate. Stores accept no other."""

@@ -11,7 +11,8 @@ from tests.support.samples import REPOSITORY
 
 PACKAGE = REPOSITORY / "sessionmcp"
 LAYERS = [
-    {"__init__", "__version__", "errors", "model", "config", "text", "background", "hook_notes"},
+    {"__init__", "__version__", "light_typing"},
+    {"errors", "model", "config", "text", "background", "hook_notes"},
     {"sources", "secrets", "code", "semantic"},
     {"store"},
     {"ingest"},
@@ -63,12 +64,24 @@ def test_our_sql_is_all_in_the_store():
     assert with_sql - {"sources", "secrets"} == {"store"}
 
 
+def loaded_by(*words):
+    script = "import sys; from sessionmcp.cli import main; assert not main(); print(*sys.modules)"
+    done = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True, check=True)
+    return {name.partition(".")[0] for name in done.stdout.splitlines()[-1].split()}
+
+
 @pytest.mark.parametrize("words", [["search", "hello"], ["index"], ["sessions"]])
 def test_quick_commands_load_nothing_heavy(history, cli, words):
     history.session().user("hello")
     cli("index")
-    script = "import sys; from sessionmcp.cli import main; assert not main(); print(*sys.modules)"
-    done = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True, check=True)
-    loaded = {name.partition(".")[0] for name in done.stdout.splitlines()[-1].split()}
+    loaded = loaded_by(*words)
     assert "apsw" in loaded
     assert loaded & HEAVY == set()
+
+
+@pytest.mark.parametrize("query", ["hello", "--dry-run", "why did the summary say hello to the user?"])
+def test_a_plain_search_loads_none_of_the_slower_standard_modules(history, cli, query):
+    history.session().user("Say hello — in the summary of a --dry-run…")
+    cli("index")
+    loaded = loaded_by("search", "--", query)
+    assert loaded & {"typing", "re", "enum", "json", "datetime", "pkgutil", "argparse"} == set()

@@ -1,19 +1,35 @@
 """The `sessionmcp` command: parse a request, call one operation, print."""
 
+import atexit
 import gc
+import os
+import sys
 
 # Objects between collections. At Python's default, a search spends a tenth of its time collecting nothing.
 _COLLECT_EVERY = 50_000
 
 
 def main(argv: list[str] | None = None) -> int:
-    """Without `argv` this is the whole process, and is tuned for a short life."""
-    if argv is None:
-        gc.set_threshold(_COLLECT_EVERY)
     from sessionmcp.cli.running import run_command
 
-    status = run_command(argv)
-    if argv is None:
-        # Spares the collections with which the interpreter would end.
-        gc.freeze()
-    return status
+    return run_command(argv)
+
+
+def whole_process() -> int:
+    """`main`, tuned for a short life."""
+    gc.set_threshold(_COLLECT_EVERY)
+    finished: list[int] = []
+    # Registered first, it runs last: after threads have ended and libraries have cleaned up.
+    atexit.register(_skip_teardown, finished)
+    finished.append(main())
+    return finished[0]
+
+
+def _skip_teardown(finished: list[int]) -> None:
+    """All that Python has left to do is to free memory, object by object."""
+    for status in finished:
+        try:
+            sys.stdout.flush()
+            sys.stderr.flush()
+        finally:
+            os._exit(status)

@@ -1,5 +1,5 @@
 import sys
 
-from sessionmcp.cli import main
+from sessionmcp.cli import whole_process
 
-sys.exit(main())
+sys.exit(whole_process())

@@ -5,10 +5,10 @@ and words are mixed. Options may stand anywhere up to a `--`, and a command has 
 """
 
 from types import SimpleNamespace
-from typing import Any
 
 from sessionmcp.cli.command import Argument, Command
 from sessionmcp.errors import UsageError
+from sessionmcp.light_typing import Any
 
 
 def parse_arguments(program: str, command: Command, words: list[str]) -> SimpleNamespace:

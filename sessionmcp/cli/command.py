@@ -4,10 +4,10 @@ import os
 import sys
 from collections.abc import Callable, Sequence
 from types import SimpleNamespace
-from typing import Any, NamedTuple, TypeVar
 
 from sessionmcp.config import Settings
 from sessionmcp.errors import SessionMcpError, UsageError
+from sessionmcp.light_typing import Any, NamedTuple, TypeVar
 from sessionmcp.model import AGENTS, KINDS, Filter
 from sessionmcp.render.labels import discreet
 from sessionmcp.render.style import Style

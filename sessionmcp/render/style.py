@@ -2,8 +2,8 @@
 
 import sys
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import Excerpt
 from sessionmcp.text.width import fit
 
@@ -110,6 +110,10 @@ def _literal(value: object) -> str:
 
 
 def _shell_word(value: object) -> str:
+    word = str(value)
+    # Ids and numbers, which end most answers, are spared loading `shlex`.
+    if word.isascii() and word.replace("-", "").replace("/", "").isalnum():
+        return word
     import shlex
 
-    return shlex.quote(str(value))
+    return shlex.quote(word)

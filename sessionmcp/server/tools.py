@@ -1,10 +1,10 @@
 """The thirteen tools. A signature and its docstring are all that the model is told about one."""
 
 from collections.abc import Callable
-from typing import Literal, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from sessionmcp.config import load_settings
-from sessionmcp.model import Agent, Filter, Kind
+from sessionmcp.model import AGENTS, KINDS, Agent, Filter, Kind
 from sessionmcp.ops.code import duplication, implementations
 from sessionmcp.ops.search import search, topics
 from sessionmcp.ops.sessions import digests, reading, tool_calls
@@ -24,6 +24,10 @@ from sessionmcp.render.vault.credentials import render_candidates, render_creden
 from sessionmcp.text.dates import parse_since, parse_until
 
 Result = TypeVar("Result")
+
+if not TYPE_CHECKING:
+    # The schemas are read from the annotations, which takes more than `light_typing` offers.
+    Agent, Kind = Literal[AGENTS], Literal[KINDS]
 
 _EVERY_PROJECT = "all"
 

@@ -4,12 +4,12 @@ import os
 import time
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
-from typing import Any, NamedTuple
 
 import apsw
 
 from sessionmcp.config import Settings, private_opener
 from sessionmcp.errors import DamagedStoreError, DiskFullError, SessionMcpError, UnwritableError
+from sessionmcp.light_typing import Any, NamedTuple
 
 Database = apsw.Connection
 
@@ -35,7 +35,10 @@ class Schema(NamedTuple):
 @contextmanager
 def reading(settings: Settings, schema: Schema) -> Iterator[Database]:
     """One consistent snapshot, which never waits for a writer. A store not yet created reads as empty."""
-    with _opened(settings, schema, connect_to_read) as db, db:
+    with _opened(settings, schema._replace(prepare=None), connect_to_read) as db, db:
+        # Within the snapshot, so that what it works out holds for every query.
+        if schema.prepare:
+            schema.prepare(db, settings)
         yield db
 
 
@@ -59,6 +62,12 @@ def rows(db: Database, sql: str, values: Any = ()) -> list[tuple[Any, ...]]:
 
 def column(db: Database, sql: str, values: Any = ()) -> list[Any]:
     return [row[0] for row in db.execute(sql, values)]
+
+
+def integers(db: Database, sql: str, values: Any = ()) -> list[int]:
+    """`column` for thousands of rows, without a tuple for each."""
+    found = db.execute(sql, values).get
+    return found if isinstance(found, list) else [] if found is None else [found]
 
 
 def scalar(db: Database, sql: str, values: Any = ()) -> Any:

@@ -1,6 +1,6 @@
 """Removing what a terminal would obey, or a reader not see."""
 
-import re
+from sessionmcp.text.patterns import compiled
 
 # Left uncompiled, since a search rarely needs them and compiling takes longer than it does.
 _ESCAPE = r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|[(-+].)"
@@ -19,11 +19,11 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     if "\x1b" in text:
-        text = re.sub(_ESCAPE, "", text)
+        text = compiled(_ESCAPE).sub("", text)
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     data = text.replace("\u2028", "\n").replace("\u2029", "\n").encode(errors="replace")
     for first_byte, pattern in _HIDDEN:
         if first_byte in data:
-            data = re.sub(pattern, b"", data)
+            data = compiled(pattern).sub(b"", data)
     return data.translate(None, _CONTROL_BYTES).decode()

@@ -1,11 +1,12 @@
 """Finding a query's words in readable text, to judge a match and to cut an excerpt around it."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import accumulate
-from typing import NamedTuple
+from itertools import accumulate, chain
+from operator import itemgetter
 
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import Excerpt
 from sessionmcp.text.clip import outside_marker
 from sessionmcp.text.query import Word
@@ -32,31 +33,23 @@ class Marked:
         self.text, self.folded = text, fold(text)
         self._is_aligned = len(self.folded) == len(text)
         self._line_starts: list[int] = []
-        self.marks = sorted(mark for index, word in enumerate(words) for mark in self._marks(index, word))
+        self.marks = sorted(chain.from_iterable(map(self._marks, range(len(words)), words)))
 
     def exact_words(self) -> set[int]:
         return {mark.word for mark in self.marks if mark.is_exact}
 
     def densest(self, width: int) -> list[Mark]:
         """The stretch of at most `width` characters with the most different words, exact and close first."""
-        best: list[Mark] = []
-        best_worth = (0, 0, 0)
-        starts = [mark.start for mark in self.marks]
-        for first, opening in enumerate(self.marks):
-            # Too few marks follow within the width to beat the best so far.
-            if best and bisect_left(starts, opening.start + width, first) - first < len(best):
-                continue
-            seen: dict[int, Mark] = {}
-            for mark in self.marks[first : first + _MOST_OCCURRENCES]:
-                if seen and mark.end - opening.start > width:
-                    break
-                if mark.word not in seen or mark.is_exact > seen[mark.word].is_exact:
-                    seen[mark.word] = mark
-            stretch = sorted(seen.values())
-            worth = (len(stretch), sum(mark.is_exact for mark in stretch), opening.start - stretch[-1].end)
-            if worth > best_worth:
-                best, best_worth = stretch, worth
-        return best
+        marks = self.marks
+        ends, words = [mark.end for mark in marks], [mark.word for mark in marks]
+        windows = [
+            slice(first, bisect_right(ends, mark.start + width, first + 1))
+            for first, mark in enumerate(marks)
+        ]
+        varieties = [len(set(words[window])) for window in windows]
+        most = max(varieties, default=0)
+        richest = (marks[window] for window, count in zip(windows, varieties, strict=True) if count == most)
+        return max(map(_stretch, richest), key=itemgetter(0), default=(None, []))[1]
 
     def excerpt(self, width: int) -> Excerpt:
         """About `width` characters on one line, around the densest stretch."""
@@ -143,8 +136,6 @@ class Marked:
     def _occurrences(self, needle: str) -> Iterator[tuple[int, int]]:
         """Where a word or a part of an identifier starts with `needle`, and where it ends."""
         folded, start = self.folded, -1
-        if needle not in folded:
-            return
         is_open = _is_letter(needle[0]), _is_letter(needle[-1])
         found = 0
         while found < _MOST_OCCURRENCES and (start := folded.find(needle, start + 1)) >= 0:
@@ -168,6 +159,14 @@ class Marked:
 
 def excerpt_of(text: str, words: Sequence[Word], width: int) -> Excerpt:
     return Marked(text, words).excerpt(width)
+
+
+def _stretch(window: list[Mark]) -> tuple[tuple[int, int], list[Mark]]:
+    """Its worth, and the first mark of each word, an exact one where there is one."""
+    firsts = {mark.word: mark for mark in reversed(window)}
+    exact = {mark.word: mark for mark in reversed(window) if mark.is_exact}
+    stretch = sorted((firsts | exact).values())
+    return (len(exact), window[0].start - stretch[-1].end), stretch
 
 
 @lru_cache(maxsize=4096)

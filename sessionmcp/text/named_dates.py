@@ -3,8 +3,8 @@
 import re
 from collections.abc import Callable, Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple
 
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.text.dates import calendar_period
 
 _MONTHS = "january february march april may june july august september october november december"

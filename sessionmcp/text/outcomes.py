@@ -1,8 +1,8 @@
 """What a command's output says about how it went."""
 
 import re
-from typing import Literal
 
+from sessionmcp.light_typing import Literal
 from sessionmcp.text.shell import command_of, read_script
 
 Outcome = Literal["passed", "failed", "unknown"]

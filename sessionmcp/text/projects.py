@@ -1,10 +1,11 @@
 """Which project a folder belongs to, and how users name projects."""
 
 import os
-import re
 import unicodedata
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
+from sessionmcp.text.patterns import compiled
 from sessionmcp.text.terms import fold
 
 # Where tools keep worktrees, for folders that are gone or were on another machine.
@@ -23,7 +24,7 @@ def project_root(folder: str) -> str:
         if os.path.exists(os.path.join(candidate, ".git")):
             return _main_repository(candidate)
         candidate = os.path.dirname(candidate)
-    repository = re.sub(_WORKTREE, "", folder)
+    repository = compiled(_WORKTREE).sub("", folder) if "worktrees" in folder else folder
     return repository if repository and repository != home else folder
 
 
@@ -59,12 +60,14 @@ def projects_named(roots: Sequence[str], wanted: str) -> list[str]:
 
 def names_project(patterns: Iterable[str], folder: str) -> bool:
     """Whether a setting's names, paths or globs cover `folder`. A path covers all that is below it."""
-    for pattern in patterns:
-        wanted = _caseless(os.path.expanduser(pattern.strip()).replace("\\", "/").rstrip("/"))
-        subject = _caseless(folder.replace("\\", "/") if "/" in wanted else project_name(folder))
-        if is_within(subject, wanted) or _glob_matches(subject, wanted):
-            return True
-    return False
+    return any(_covers(os.path.expanduser(pattern.strip()), folder) for pattern in patterns)
+
+
+@lru_cache(maxsize=16384)
+def _covers(pattern: str, folder: str) -> bool:
+    wanted = _caseless(pattern.replace("\\", "/").rstrip("/"))
+    subject = _caseless(folder.replace("\\", "/") if "/" in wanted else project_name(folder))
+    return is_within(subject, wanted) or _glob_matches(subject, wanted)
 
 
 def _caseless(name: str) -> str:

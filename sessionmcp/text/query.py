@@ -1,11 +1,11 @@
 """What people type, turned into FTS5 expressions. Every MATCH string is built here, and any input parses."""
 
-import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
 from sessionmcp.errors import UsageError
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.text.clean import printable
+from sessionmcp.text.patterns import compiled
 from sessionmcp.text.stopwords import STOPWORDS
 from sessionmcp.text.terms import fold, identifier_parts, is_unspaced, tokens
 
@@ -14,6 +14,7 @@ _MOST_WORDS = 64
 _DEEPEST = 8
 _SENTENCE_WORDS = 5
 _OPERATORS = ("AND", "OR", "NOT")
+_PHRASE_OR_WORD = r'\(*"[^"]*"\*?\)*(?![^\s(])|\S+'
 _SENTENCE_PUNCTUATION = "?!.,;:'\"`…？！。，；：、"
 # A prefix is stemmed like any word, and `authenticat` is no start of the stem `authent`.
 # Completing it with these endings reaches the words whose stem is shorter than the prefix.
@@ -121,7 +122,7 @@ def _pieces(text: str) -> list[str]:
     """Quoted phrases, brackets that group, and words. Brackets within a word, as in `f(x)`, stay in it."""
     pieces: list[str] = []
     text = text.replace("“", '"').replace("”", '"')
-    for piece in re.findall(r'\(*"[^"]*"\*?\)*(?![^\s(])|\S+', text):
+    for piece in compiled(_PHRASE_OR_WORD).findall(text) if '"' in text else text.split():
         word = piece.lstrip("(")
         opened = len(piece) - len(word)
         closed = len(word) - len(word.rstrip(")"))

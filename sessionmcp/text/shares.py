@@ -1,7 +1,8 @@
 """Sharing a budget of characters among texts."""
 
 from collections.abc import Sequence
-from typing import TypeVar
+
+from sessionmcp.light_typing import TypeVar
 
 Item = TypeVar("Item")
 

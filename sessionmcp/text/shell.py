@@ -2,7 +2,8 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
+
+from sessionmcp.light_typing import NamedTuple
 
 Step = tuple[str, ...]
 """One program and its arguments, without what makes no difference to what it does."""

@@ -3,11 +3,12 @@
 FTS5's `porter ascii` tokenizer then only has to split at ASCII punctuation, lower the case and stem.
 """
 
-import re
 import unicodedata
 from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
 from operator import add
+
+from sessionmcp.text.patterns import compiled
 
 # Terms are erased by computing them again, so the index is rebuilt whenever this changes.
 TERMS_STAMP = f"1 unicode {unicodedata.unidata_version}"
@@ -31,6 +32,13 @@ _LETTER_CASES = bytes(
     ord("A") if 65 <= byte <= 90 else ord("a") if 97 <= byte <= 122 or 48 <= byte <= 57 else ord(" ")
     for byte in range(256)
 )
+# Starts with a literal, which lets `re` skip ahead instead of trying every position.
+_HUMP = rb"A(?:(?<=aA)|(?<=AA)(?=aa))[aA]*"
+_BETWEEN_PARTS = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
+_NON_ASCII = r"[^\x00-\x7f][^\x00-\x7f]*"
+_ASCII = bytes(range(128))
+_SEPARATORS = {code: " " for code in _ASCII if not chr(code).isalnum()}
+_MOST_REPLACED = 24
 _LONGEST_IDENTIFIER = 64
 _LONGEST_REMEMBERED = 32
 
@@ -40,7 +48,7 @@ def index_terms(text: str) -> str:
     data = text.encode()
     cases = data.translate(_LETTER_CASES)
     identifiers = dict.fromkeys(
-        data[cases.rfind(b" ", 0, hump.start()) + 1 : hump.end()] for hump in _hump().finditer(cases)
+        data[cases.rfind(b" ", 0, hump.start()) + 1 : hump.end()] for hump in compiled(_HUMP).finditer(cases)
     )
     parts = [_spaced_parts(word) for word in identifiers if len(word) <= _LONGEST_IDENTIFIER]
     return " ".join([_with_bigrams(text), *parts])
@@ -48,19 +56,28 @@ def index_terms(text: str) -> str:
 
 def tokens(text: str) -> list[str]:
     """The tokens of `text` in index order, before stemming. A CJK run ends with its last character alone."""
-    return re.findall(r"[^\x00-/:-`{-\x7f]+", _with_bigrams(text).lower())
+    return list(filter(None, _with_bigrams(text).lower().translate(_SEPARATORS).split(" ")))
 
 
 def identifier_parts(word: str) -> list[str]:
     """`fetchHTTPInvoice` gives fetch, HTTP and Invoice."""
-    return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})", " ", word).split()
+    return (word if word[1:] == word[1:].lower() else compiled(_BETWEEN_PARTS).sub(" ", word)).split()
 
 
 def fold(text: str) -> str:
     """`text` without case or accents."""
     if text.isascii():
         return text.lower()
-    return _non_ascii().sub(lambda run: _folded(run[0]), text).lower()
+    # Most text has a few dashes and arrows, and replacing those beats looking every character up.
+    data = text.encode(errors="surrogatepass").lower()
+    rare = data.translate(None, _ASCII).decode(errors="surrogatepass")
+    changing = [character for character in set(rare) if _FOLDED[ord(character)].lower() != character]
+    if len(changing) > _MOST_REPLACED or not unicodedata.is_normalized("NFC", rare.translate(_FOLDED)):
+        return _folded(text).lower()
+    text = data.decode(errors="surrogatepass")
+    for character in changing:
+        text = text.replace(character, _FOLDED[ord(character)].lower())
+    return text
 
 
 @lru_cache(maxsize=16384)
@@ -69,7 +86,7 @@ def is_unspaced(character: str) -> bool:
 
 
 def _with_bigrams(text: str) -> str:
-    return text if text.isascii() else _non_ascii().sub(lambda run: _terms_of(run[0]), text)
+    return text if text.isascii() else compiled(_NON_ASCII).sub(lambda run: _terms_of(run[0]), text)
 
 
 def _terms_of(run: str) -> str:
@@ -79,7 +96,7 @@ def _terms_of(run: str) -> str:
 def _run_terms(run: str) -> str:
     letters = _folded(run).translate(_LETTERS)
     pieces, done = [], 0
-    for found in re.finditer("u+", letters.translate(_SPACING)):
+    for found in compiled("u+").finditer(letters.translate(_SPACING)):
         unspaced = letters[found.start() : found.end()]
         pieces += [letters[done : found.start()], *map(add, unspaced, unspaced[1:]), unspaced[-1]]
         done = found.end()
@@ -124,14 +141,3 @@ def _within(character: str, ranges: tuple[tuple[int, int], ...]) -> bool:
 @lru_cache(maxsize=32768)
 def _spaced_parts(word: bytes) -> str:
     return " ".join(identifier_parts(word.decode()))
-
-
-@cache
-def _hump() -> re.Pattern[bytes]:
-    # Starts with a literal, which lets `re` skip ahead instead of trying every position.
-    return re.compile(rb"A(?:(?<=aA)|(?<=AA)(?=aa))[aA]*")
-
-
-@cache
-def _non_ascii() -> re.Pattern[str]:
-    return re.compile(r"[^\x00-\x7f][^\x00-\x7f]*")

@@ -195,3 +195,15 @@ def test_a_call_without_arguments_has_no_empty_quote(history, cli):
     history.session().user("try").tool("mcp__toy__ping", {}, "refused", error=True)
     cli("index")
     assert "  >" not in cli("tool", "--errors").splitlines()
+
+
+@pytest.mark.parametrize("pattern", ["deploy", "deplo"])
+def test_a_common_pattern_finds_the_latest_calls_though_they_were_archived_first(
+    hits, history, monkeypatch, pattern
+):
+    monkeypatch.setattr("sessionmcp.ops.sessions.tool_calls._MOST_MATCHES", 5)
+    monkeypatch.setattr("sessionmcp.ops.sessions.tool_calls._MOST_SOUGHT", 8)
+    for day in range(28, 0, -1):
+        history.session(at=f"2026-02-{day:02}T09:00:00Z").user("go").bash(f"./deploy {day}", "done")
+    found = [hit["call"] for hit in hits(pattern, "--limit", "26")]
+    assert found == [f"./deploy {day}" for day in range(28, 2, -1)]

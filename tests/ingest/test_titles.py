@@ -48,6 +48,7 @@ def test_subagents_lend_a_title_and_dates_until_the_session_itself_is_read(histo
     borrowed = only_session(cli, "--since", "2026-03-01")
     assert borrowed["title"] == "Audit the cart"
     assert borrowed["started"] < borrowed["ended"]
+    assert borrowed["active_seconds"] == 20
 
     session.user("review the shop").assistant("done")
     own = only_session(cli)

@@ -94,7 +94,7 @@ def test_stop_loads_nothing_it_can_do_without():
     report = attempt(sys.executable, "-X", "importtime", *HOOK[1:], "Stop").err
     loaded = {line.rpartition("|")[2].strip() for line in report.splitlines()}
     assert "sessionmcp.background" in loaded
-    assert not loaded & {"json", "tomllib", "subprocess", "apsw", "argparse", "sessionmcp.store"}
+    assert not loaded & {"json", "re", "typing", "subprocess", "apsw", "argparse", "sessionmcp.store"}
 
 
 def test_nothing_is_imported_from_the_users_project(cli, home, settings, work, monkeypatch):

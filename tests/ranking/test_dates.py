@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from sessionmcp.ops.search.timeliness import _may_name_date
 from sessionmcp.text.named_dates import named_date
 
 WEDNESDAY = datetime(2026, 3, 18, 15, tzinfo=UTC).timestamp()
@@ -54,6 +55,24 @@ PIECES = ["0", "00", "31", "99", "999", "2026", "-", " ", "may", "in ", " years 
 def test_any_period_ends_after_it_starts(text):
     date = named_date(text, WEDNESDAY, lambda: WEDNESDAY)
     assert date is None or all(start < end for start, end in date.periods)
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        "on sept 3",
+        "in march",
+        "during 2025",
+        "today",
+        "on friday",
+        "two weeks ago",
+        "last year",
+        "3月",
+        "上周",
+    ],
+)
+def test_a_search_notices_each_sort_of_date(date):
+    assert days(date) and _may_name_date(f"what broke {date}?")
 
 
 def test_a_named_date_favours_its_sessions_and_hides_no_others(history, ranked, cli):

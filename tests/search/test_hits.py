@@ -120,3 +120,19 @@ def test_csv_cells_cannot_run_as_formulas(history, cli):
     cli("index")
     (row,) = csv.DictReader(io.StringIO(cli("search", "walrus", "--format", "csv")))
     assert row["snippet"] == row["title"] == "'=HYPERLINK(evil) walrus"
+
+
+def test_dates_cut_a_session_that_crosses_them_and_keep_one_that_lies_within(history, cli):
+    crossing = history.session(at="2026-03-01T12:00:00Z").user("hello").assistant("walrus one")
+    crossing.wait(days=2).assistant("walrus two").wait(days=2).assistant("walrus three")
+    history.session(at="2026-03-03T12:00:00Z").user("hello").assistant("walrus four")
+    history.session(at="2026-03-09T12:00:00Z").user("hello").assistant("walrus five")
+    cli("index")
+
+    def found(*dates):
+        hits = cli.json("search", "walrus", *dates)["hits"]
+        return {quote["snippet"].split()[-1] for hit in hits for quote in hit["quotes"]}
+
+    assert found("--since", "2026-03-03", "--until", "2026-03-04") == {"two", "four"}
+    assert found("--since", "2026-03-04") == {"three", "five"}
+    assert found("--until", "2026-03-02") == {"one"}

@@ -9,6 +9,7 @@ from sessionmcp.text.clean import printable
 from sessionmcp.text.clip import head_and_tail, one_line
 from sessionmcp.text.dates import parse_since, parse_until
 from sessionmcp.text.keywords import keywords
+from sessionmcp.text.terms import fold
 from sessionmcp.text.width import display_width, fit
 
 MARKER = "⟦SECRET:0123456789ab⟧"
@@ -57,3 +58,9 @@ def test_unclear_dates_are_refused(text):
 def test_keywords_are_the_recurring_subjects():
     prompts = ["please fix the webhook in /src/app/main.py", "webhooks still need a signature", MARKER]
     assert keywords("Stripe", prompts) == ["stripe", "webhook", "signature"]
+
+
+@given(st.text(st.characters() | st.sampled_from("Aé…ßİⒶ한\u0301か\u3099\u09c7\u09be"), max_size=40))
+def test_text_folds_alike_with_few_unusual_characters_and_with_many(text):
+    many = "".join(map(chr, range(0x410, 0x430)))
+    assert fold(f"{text} {many}") == f"{fold(text)} {fold(many)}"

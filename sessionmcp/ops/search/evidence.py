@@ -1,8 +1,8 @@
 """Scoring messages from the full-text index alone, before any text is read."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import KINDS, Kind
 from sessionmcp.store.archive.matching import Matcher
 from sessionmcp.store.archive.schema import KIND_MASK

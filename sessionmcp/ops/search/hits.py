@@ -1,8 +1,8 @@
 """What the answers to a query share: a session with its quoted matches."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import Agent, Excerpt, Kind, Moment
 from sessionmcp.ops.search.ranking import Match, RankedSession
 from sessionmcp.store.archive.messages import abandoned_ranges

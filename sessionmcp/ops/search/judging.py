@@ -1,8 +1,8 @@
 """What a message's text adds to its score: literals, exact forms and how close the words stand."""
 
 from itertools import pairwise
-from typing import NamedTuple
 
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.ops.search.evidence import KIND_WEIGHTS, Evidence
 from sessionmcp.store.archive.messages import StoredMessage
 from sessionmcp.store.archive.schema import KIND_MASK

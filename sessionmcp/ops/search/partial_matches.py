@@ -8,8 +8,8 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from heapq import nlargest
 from math import log
-from typing import NamedTuple
 
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.ops.search.evidence import KIND_WEIGHTS, NEAR_TOKENS, Evidence
 from sessionmcp.ops.search.timeliness import timely_sessions
 from sessionmcp.store.archive.matching import Matcher, Scope, session_sizes
@@ -35,6 +35,7 @@ class _Term(NamedTuple):
     """Among messages and, below, among sessions. Both are estimates while `ids` is not whole."""
     session_rarity: float
     ids: list[int]
+    sessions: set[int]
     is_whole: bool
     clause: Clause | None = None
 
@@ -93,10 +94,11 @@ def _term(matcher: Matcher, match: str, scope: Scope, most: int, clause: Clause 
     # How far back the latest matches reach tells how many there are, without counting them.
     reached = scope.first_session if is_whole else ids[-1] >> SESSION_SHIFT
     factor = (scope.last_session - scope.first_session + 1) / (scope.last_session - reached + 1)
-    sessions = len({id >> SESSION_SHIFT for id in ids})
+    sessions = {id >> SESSION_SHIFT for id in ids}
     share = _RECALL_SHARE if clause and clause.words[0].typed in RECALL_WORDS else 1
     rarity = share * _rarity(factor * len(ids), scope.messages)
-    return _Term(match, rarity, share * _rarity(factor * sessions, scope.sessions), ids, is_whole, clause)
+    session_rarity = share * _rarity(factor * len(sessions), scope.sessions)
+    return _Term(match, rarity, session_rarity, ids, sessions, is_whole, clause)
 
 
 def _arrangements(matcher: Matcher, query: Query, scope: Scope) -> Iterator[_Term]:
@@ -121,14 +123,14 @@ def _rough_scores(
     own: dict[int, float] = {}
     spread: defaultdict[int, float] = defaultdict(float)
     for term in terms:
-        ids = term.ids
+        ids, rarity = term.ids, term.rarity
         if term.is_whole:
-            for session in {id >> SESSION_SHIFT for id in ids}:
+            for session in term.sessions:
                 spread[session] += term.session_rarity
         else:
             ids = list({*together.get(term.match, ()), *complete, *(ids if term is terms[0] else ())})
         for id in ids:
-            own[id] = own.get(id, 0) + term.rarity
+            own[id] = own[id] + rarity if id in own else rarity
     best: dict[int, float] = {}
     for id, score in own.items():
         if (score := score * KIND_WEIGHTS[id & KIND_MASK]) > best.get(id >> SESSION_SHIFT, 0):
@@ -161,33 +163,36 @@ def _within(matcher: Matcher, term: _Term, sessions: set[int]) -> _Term:
 
 def _scores(db: Database, terms: list[_Term], scope: Scope, bonuses: Mapping[int, float]) -> dict[int, float]:
     own: defaultdict[int, float] = defaultdict(float)
-    worth_by_slot = []
-    for term in terms:
-        worth = {id >> KIND_BITS: term.rarity * KIND_WEIGHTS[id & KIND_MASK] for id in term.ids}
-        worth_by_slot.append(worth)
+    held: defaultdict[int, list[tuple[int, float]]] = defaultdict(list)
+    for index, term in enumerate(terms):
         for id in term.ids:
-            own[id] += worth[id >> KIND_BITS]
+            worth = term.rarity * KIND_WEIGHTS[id & KIND_MASK]
+            own[id] += worth
+            held[id >> KIND_BITS].append((index, worth))
     anchors: defaultdict[int, list[int]] = defaultdict(list)
     for id in sorted(own, key=own.__getitem__, reverse=True):
         anchors[id >> SESSION_SHIFT].append(id)
     shares = _session_shares(terms, session_sizes(db, anchors), scope)
-    scores = {}
+    # Beyond its anchors, a session's messages are kept for a search within it, which lists them.
+    scores = dict(own)
     for session, ids in anchors.items():
         title = message_id(session, 0) >> KIND_BITS
-        from_title = [_TITLE_SHARE * worth.get(title, 0) for worth in worth_by_slot]
-        # The rest are kept for a search within one session, which lists them.
-        scores.update({id: own[id] for id in ids[_ANCHORS:]})
         for id in ids[:_ANCHORS]:
-            nearby = sum(map(_best_nearby, worth_by_slot, from_title, [id >> KIND_BITS] * len(terms)))
+            nearby = _worth_around(held, id >> KIND_BITS, title, len(terms))
             scores[id] = nearby + shares[session] + bonuses.get(session, 0)
     return scores
 
 
-def _best_nearby(worth: dict[int, float], best: float, slot: int) -> float:
+def _worth_around(held: Mapping[int, list[tuple[int, float]]], slot: int, title: int, terms: int) -> float:
+    """Each term counts once, where it is worth most. `held` has each slot's terms, with their worth there."""
+    best = [0.0] * terms
+    for index, worth in held.get(title, ()):
+        best[index] = _TITLE_SHARE * worth
     for step, share in _NEIGHBOURS:
-        if slot + step in worth:
-            best = max(best, share * worth[slot + step])
-    return best
+        for index, worth in held.get(slot + step, ()):
+            if share * worth > best[index]:
+                best[index] = share * worth
+    return sum(best)
 
 
 def _session_shares(terms: list[_Term], sizes: dict[int, int], scope: Scope) -> dict[int, float]:

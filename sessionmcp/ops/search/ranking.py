@@ -4,8 +4,8 @@ import os
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import KINDS, Filter, Kind
 from sessionmcp.ops.search.evidence import Evidence, complete_matches
 from sessionmcp.ops.search.judging import Match, judged

@@ -1,10 +1,10 @@
 """Searching the archive."""
 
 from collections.abc import Mapping
-from typing import NamedTuple
 
 from sessionmcp.background import writer_is_running
 from sessionmcp.config import Settings
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import Filter
 from sessionmcp.ops.limits import checked_limit
 from sessionmcp.ops.search.hits import Hit, Meaning, hit_of

@@ -2,8 +2,8 @@
 
 import time
 from collections.abc import Mapping
-from typing import NamedTuple
 
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.store.archive.matching import latest_activity, session_spans
 from sessionmcp.store.database import Database
 from sessionmcp.text.query import Query
@@ -12,8 +12,9 @@ from sessionmcp.text.terms import fold, tokens
 _DAY = 86400
 # People talk of a day for some time after it, and plan it shortly before.
 _HALF_LIFE_AFTER, _HALF_LIFE_BEFORE, _HALF_LIVES = 7 * _DAY, 2 * _DAY, 5
-# Every date holds one of these, and looking for them costs less than loading the patterns.
-_CUES = "jan feb mar apr may jun jul aug sep oct nov dec day week month year 19 20 天 周 月 年"
+_MONTHS = "january february march april may june july august september october november december"
+_UNITS = ("day", "week", "month", "year")
+_SIGNS = ("19", "20", "天", "周", "月", "年")
 
 
 class Timely(NamedTuple):
@@ -26,7 +27,7 @@ class Timely(NamedTuple):
 
 def timely_sessions(db: Database, query: Query) -> Timely:
     text = fold(query.text)
-    if not query.is_plain or not any(cue in text for cue in _CUES.split()):
+    if not query.is_plain or not _may_name_date(text):
         return Timely(query)
     from sessionmcp.text.named_dates import named_date
 
@@ -47,3 +48,11 @@ def timely_sessions(db: Database, query: Query) -> Timely:
     dropped = set(tokens(date.label) if date.is_relative else ())
     kept = tuple(clause for clause in query.clauses if not dropped.issuperset(clause.words[0].tokens))
     return Timely(query._replace(clauses=kept or query.clauses), date.label, closeness)
+
+
+def _may_name_date(text: str) -> bool:
+    """Every date passes, and asking costs far less than loading the patterns."""
+    return any(sign in text for sign in _SIGNS) or any(
+        word.removesuffix("s").endswith(_UNITS) or (len(word) > 2 and f" {word}" in f" {_MONTHS}")
+        for word in tokens(text)
+    )

@@ -7,9 +7,9 @@ from functools import cache
 from heapq import nlargest
 from itertools import groupby
 from math import log
-from typing import NamedTuple
 
 from sessionmcp.config import Settings
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import KINDS, Filter, Kind
 from sessionmcp.ops.limits import checked_limit
 from sessionmcp.ops.search.evidence import MOST_SCORED, Evidence
@@ -131,13 +131,18 @@ def _matches_by_month(db: Database, ids: list[int]) -> dict[str, list[_Held]]:
         end = bisect_left(ids, session + 1 << SESSION_SHIFT, start)
         by_session[session], start = ids[start:end], end
     by_month: defaultdict[str, list[_Held]] = defaultdict(list)
-    month_of_day = cache(lambda day: _month(day * _DAY))
+    month_at_midnight = cache(lambda day: _month(day * _DAY))
+
+    def month_of(at: int) -> str:
+        month: str = month_at_midnight(at // _DAY)
+        return month if month == month_at_midnight(at // _DAY + 1) else _month(at)
+
     for session, root, started, ended in session_times(db, by_session):
-        if (month := month_of_day(started // _DAY)) == month_of_day(ended // _DAY + 1):
+        if (month := month_of(started)) == month_of(ended):
             by_month[month].append((root, by_session[session]))
         else:
             times = message_times(db, by_session[session])
-            months = {id: _month(at or started) for id, at in times.items()}
+            months = {id: month_of(at or started) for id, at in times.items()}
             for month, own in groupby(by_session[session], months.__getitem__):
                 by_month[month].append((root, list(own)))
     return by_month

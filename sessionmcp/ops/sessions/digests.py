@@ -1,10 +1,10 @@
 """A session in brief. Every line is quoted from the archive or computed from it."""
 
 import re
-from typing import NamedTuple
 
 from sessionmcp.config import Settings
 from sessionmcp.errors import SessionMcpError
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import Filter, Moment
 from sessionmcp.ops.sessions.work_done import CommandRuns, Commands, Commit, project_files
 from sessionmcp.store.archive import activity

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, partial
 from heapq import merge
 from itertools import groupby
-from typing import Literal, NamedTuple
 
+from sessionmcp.light_typing import Literal, NamedTuple
 from sessionmcp.model import Filter, Moment
 from sessionmcp.ops.sessions import retries
 from sessionmcp.ops.sessions.commands_run import outcome

@@ -1,9 +1,8 @@
 """Reading a session a page at a time, and listing sessions."""
 
-from typing import NamedTuple
-
 from sessionmcp.config import Settings
 from sessionmcp.errors import UsageError
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import KINDS, Filter, Kind, Moment
 from sessionmcp.ops.limits import checked_limit
 from sessionmcp.store.archive import sessions as stored

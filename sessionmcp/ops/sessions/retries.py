@@ -59,7 +59,10 @@ def is_same_place(failed: StoredMessage, call: StoredMessage) -> bool:
 
 def search_words(call: StoredMessage, step: Step) -> str:
     """A query that every call with this step matches. It only narrows what has to be read."""
-    if call.action != "run":
+    if call.action in ("read", "write"):
+        # The folders above are in every call of the project, and cost the most to look up.
+        words = ["/".join(path.split("/")[-2:]) for path in step[1:]]
+    elif call.action != "run":
         words = " ".join(step[1:]).split()[:8]
     else:
         words = [word.rstrip("/").rpartition("/")[2] for word in step[:8] if "<<" not in word]

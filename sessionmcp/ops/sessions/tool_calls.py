@@ -1,32 +1,35 @@
 """Finding tool calls by what was run or what came back, and for each failure what fixed it."""
 
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
-from typing import NamedTuple
 
 from sessionmcp.config import Settings
 from sessionmcp.errors import UsageError
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import Excerpt, Filter, Kind, Moment
 from sessionmcp.ops.limits import checked_limit
 from sessionmcp.ops.sessions.commands_run import outcome
 from sessionmcp.ops.sessions.fixes import Fix, FixFinder
 from sessionmcp.store.archive import calls
-from sessionmcp.store.archive.activity import sessions_and_subagents
-from sessionmcp.store.archive.calls import Candidate, Exchange, exchanges
+from sessionmcp.store.archive.activity import latest_first
+from sessionmcp.store.archive.calls import Candidate, Exchange, Sort, exchanges
 from sessionmcp.store.archive.matching import Matcher
-from sessionmcp.store.archive.schema import open_archive, session_of
+from sessionmcp.store.archive.schema import SESSION_SHIFT, open_archive
+from sessionmcp.store.archive.sessions import session_condition
 from sessionmcp.store.database import Database
 from sessionmcp.text.clean import printable
 from sessionmcp.text.clip import one_line
 from sessionmcp.text.excerpts import excerpt_of
 from sessionmcp.text.outcomes import Outcome, telling_part
-from sessionmcp.text.query import Word, parse_query
+from sessionmcp.text.query import Query, Word, parse_query
 from sessionmcp.text.shell import command_of
 from sessionmcp.text.terms import fold
 
 CALL_LIMIT, _MOST_CALLS = 10, 500
 _KINDS: tuple[Kind, ...] = ("tool_call", "tool_result", "tool_error")
-_MOST_MATCHES = 1500
+_MOST_MATCHES, _MOST_SOUGHT = 1500, 2048
 # How many calls are read in vain, for a literal match or for a failure that a pipe hid.
 _PATIENCE = 120
 _CALL_CHARACTERS, _OUTPUT_CHARACTERS = 240, 320
@@ -95,8 +98,12 @@ class _Search:
     ) -> None:
         self._db, self._pattern, self._tool, self._filter = db, pattern, tool, filter
         self._errors_only, self._wanted = errors_only, wanted
-        self._needle = " ".join(fold(pattern).split())
-        self._sessions = sessions_and_subagents(db, filter)
+        self._needle = r"\s+".join(map(re.escape, fold(pattern).split()))
+        self._sessions = session_condition(db, filter)
+        self._matcher = Matcher(db, filter, _KINDS)
+        if tool:
+            self._matcher.keep_tool(tool)
+        self._asked: set[str] = set()
         self._seen: set[int] = set()
         self._found: dict[int, tuple[Exchange, int]] = {}
         self._literal = 0
@@ -117,10 +124,9 @@ class _Search:
         return order[::-1]
 
     def copies(self, exchange: Exchange) -> list[Exchange]:
-        ids = calls.copies_of(self._db, exchange.call)
-        allowed = [id for id in ids if len(ids) > 1 and session_of(id) in self._sessions]
-        found = [copy for copy in exchanges(self._db, allowed) if copy.is_error == exchange.is_error]
-        return found or [exchange]
+        ids = calls.copies_of(self._db, exchange.call, self._sessions)
+        found = exchanges(self._db, ids) if len(ids) > 1 else []
+        return [copy for copy in found if copy.is_error == exchange.is_error] or [exchange]
 
     def _take(self, batches: Iterator[list[Candidate]], literal_only: bool = False) -> None:
         patience = _PATIENCE * (1 + 2 * literal_only * (not self._errors_only))
@@ -165,41 +171,44 @@ class _Search:
         return _IN_WRITTEN_TEXT if self._is_in(written) else _WORDS
 
     def _is_in(self, text: str) -> bool:
-        folded = fold(text) if self._needle else ""
-        return self._needle in folded or (" " in self._needle and self._needle in " ".join(folded.split()))
+        return not self._needle or re.search(self._needle, fold(text)) is not None
 
     def _matching(self, text: str) -> Iterator[list[Candidate]]:
         query = parse_query(text)
-        if not query.clauses:
+        if not query.clauses or query.match() in self._asked:
             return
-        matcher = Matcher(self._db, self._filter, _KINDS)
-        ids = matcher.ids(query.match(), _MOST_MATCHES)
+        self._asked.add(query.match())
+        ids = self._matcher.ids(query.match(), _MOST_MATCHES)
         if len(ids) < _MOST_MATCHES:
             yield self._candidates(ids)
             return
-        for sessions in self._latest_first():
-            ids = matcher.ids(query.match(), -1, sessions)
-            ranks = {session: rank for rank, session in enumerate(sessions)}
-            ids.sort(key=lambda id: ranks[session_of(id)])
+        for ids in self._latest_matches(query):
             for start in range(0, len(ids), _MOST_MATCHES):
                 yield self._candidates(ids[start : start + _MOST_MATCHES])
 
+    def _latest_matches(self, query: Query) -> Iterator[list[int]]:
+        """A common pattern is usually settled by the latest sessions. If not, one query reads the rest."""
+        # FTS5 gathers all the matches of a prefix, however few are asked for.
+        is_prefix = any(word.is_prefix for word in query.words)
+        held: defaultdict[int, list[int]] = defaultdict(list)
+        is_whole = False
+        for sessions in latest_first(self._db, self._sessions):
+            if not is_whole:
+                is_whole = is_prefix or len(sessions) > _MOST_SOUGHT
+                for id in self._matcher.ids(query.match(), -1, None if is_whole else sessions):
+                    held[id >> SESSION_SHIFT].append(id)
+            yield [id for session in sessions for id in held.get(session, ())]
+
     def _latest(self) -> Iterator[list[Candidate]]:
         most = 3 * _PATIENCE + self._wanted
-        for sessions in self._latest_first():
-            kinds = [True] * self._errors_only + [False] * self.is_exhaustive
+        for sessions in latest_first(self._db, self._sessions):
+            sorts: list[Sort] = ["errors", "commands"] if self._errors_only else ["calls"]
             found = (
-                calls.latest_ids(self._db, sessions, self._tool, self._filter, most, errors)
-                for errors in kinds
+                calls.latest_ids(self._db, sessions, self._tool, self._filter, most, sort)
+                for sort in sorts
+                if self.is_exhaustive or sort == "errors"
             )
             yield self._candidates(list(chain.from_iterable(found)))
-
-    def _latest_first(self) -> Iterator[list[int]]:
-        """Ever more sessions at a time, so that a common pattern costs only what the latest hold."""
-        start, size = 0, 8
-        while sessions := self._sessions[start : start + size]:
-            yield sessions
-            start, size = start + size, size * 2
 
     def _candidates(self, ids: list[int]) -> list[Candidate]:
         return calls.candidates(self._db, ids, self._tool, self._filter)
@@ -210,8 +219,9 @@ def _hit(finder: FixFinder, copies: list[Exchange], is_literal: bool, words: tup
     ending = outcome(exchange)
     if ending == "failed":
         # A fork may have solved what its original left failing.
-        fixes = [(copy, finder.fix_for(copy.call)) for copy in copies[:5]]
-        exchange, fix = max(fixes, key=lambda entry: entry[1].status == "fixed")
+        fixes = ((copy, finder.fix_for(copy.call)) for copy in copies[:5])
+        first = next(fixes)
+        exchange, fix = next((one for one in chain([first], fixes) if one[1].status == "fixed"), first)
     call, result = exchange
     session = finder.session(call)
     return ToolCall(

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Iterable
-from typing import NamedTuple
 
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import Moment
 from sessionmcp.store.archive.sessions import Session
 from sessionmcp.text.projects import is_within

@@ -1,12 +1,15 @@
 """What sessions did: the facts that digests and the journal are made from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from sessionmcp.model import Filter, Kind
 from sessionmcp.store.archive.messages import kind_clause, number_list
 from sessionmcp.store.archive.schema import LAST_POSITION, id_range
-from sessionmcp.store.archive.sessions import session_condition
+from sessionmcp.store.archive.sessions import Condition, session_condition
 from sessionmcp.store.database import Database, column, rows, scalar
+
+_FIRST_BATCH = 8
 
 
 def worked_sessions(db: Database, filter: Filter) -> list[int]:
@@ -58,10 +61,13 @@ def linked_pull_requests(db: Database, sessions: Sequence[int]) -> list[str]:
     return column(db, f"SELECT DISTINCT url FROM pull_requests WHERE session IN ({number_list(sessions)})")
 
 
-def sessions_and_subagents(db: Database, filter: Filter) -> list[int]:
-    """Those that pass the filter, the latest first."""
-    clause, values = session_condition(db, filter)
-    return column(db, f"SELECT number FROM visible AS s WHERE {clause} ORDER BY ended DESC", values)
+def latest_first(db: Database, among: Condition) -> Iterator[list[int]]:
+    """Sessions and subagents, ever more at a time, so that a caller that stops early has read few."""
+    sql = f"SELECT number FROM visible AS s WHERE {among.clause} ORDER BY ended DESC"
+    found, size = db.execute(sql, among.values), _FIRST_BATCH
+    while sessions := [number for (number,) in islice(found, size)]:
+        yield sessions
+        size *= 2
 
 
 def family_of(db: Database, root: int, since: int = 0, until: int = 1 << 62) -> list[int]:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from sessionmcp.model import Redacted
 from sessionmcp.store.archive.schema import KIND_BITS, id_range
 from sessionmcp.store.database import Database, rows
-from sessionmcp.text.zstd import pack, zstd
+from sessionmcp.text.unzstd import unpack
 
 SEPARATOR = "\0"
 _BLOCK_CHARACTERS = 32_000
@@ -26,20 +26,23 @@ def write_texts(db: Database, first_slot: int, texts: Sequence[Redacted]) -> Non
 
 
 def write_block(db: Database, first_slot: int, texts: Sequence[Redacted]) -> None:
+    from sessionmcp.text.zstd import pack
+
     data = pack(SEPARATOR.join(texts).encode(), level=1)
     db.execute("INSERT OR REPLACE INTO blocks VALUES (?, ?)", (first_slot, data))
 
 
 def read_texts(db: Database, messages: Iterable[int]) -> dict[int, Redacted]:
+    """From the last to the first, so that a block is split only as far as it is needed."""
     texts = {}
     first_slot = 0
     block: list[bytes] = []
-    for message in sorted(messages):
+    for message in sorted(messages, reverse=True):
         slot = slot_of(message)
-        if slot >= first_slot + len(block):
+        if not block or slot < first_slot:
             sql = "SELECT * FROM blocks WHERE first_slot <= ? ORDER BY first_slot DESC LIMIT 1"
             ((first_slot, data),) = rows(db, sql, (slot,))
-            block = zstd.decompress(data).split(SEPARATOR.encode())
+            block = unpack(data).split(SEPARATOR.encode(), slot - first_slot + 1)
         texts[message] = Redacted(block[slot - first_slot].decode())
     return texts
 
@@ -50,5 +53,5 @@ def each_block(db: Database, session: int | None = None) -> Iterator[tuple[int, 
     sql = "SELECT * FROM blocks WHERE first_slot BETWEEN ? AND ? ORDER BY first_slot LIMIT 64"
     while found := rows(db, sql, (first, last)):
         for first_slot, data in found:
-            yield first_slot, Redacted(zstd.decompress(data).decode())
+            yield first_slot, Redacted(unpack(data).decode())
         first = found[-1][0] + 1

@@ -1,13 +1,23 @@
 """Reading tool calls together with their results."""
 
-from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Sequence
 
+from sessionmcp.light_typing import Literal, NamedTuple
 from sessionmcp.model import ACTIONS, KINDS, Action, Filter
-from sessionmcp.store.archive.messages import StoredMessage, kind_clause, messages_by_id, number_list
+from sessionmcp.store.archive.messages import (
+    StoredMessage,
+    kind_clause,
+    messages_by_id,
+    number_list,
+    tool_clause,
+)
 from sessionmcp.store.archive.schema import KIND_BITS, KIND_MASK, LAST_POSITION, SESSION_SHIFT, id_range
+from sessionmcp.store.archive.sessions import Condition
 from sessionmcp.store.database import Database, column, rows
 
+Sort = Literal["calls", "commands", "errors"]
+
+_READ_AT_ONCE = 200
 _IS_CALL = kind_clause("m.id", ["tool_call"])
 _IS_ERROR = kind_clause("m.id", ["tool_error"])
 # Calls made together are answered together, so a result is never far from its call. Only a subagent's
@@ -20,9 +30,6 @@ _CALL = f"""iif({_IS_CALL}, m.id, (SELECT id FROM messages WHERE id BETWEEN m.id
     AND link = m.link AND {kind_clause("id", ["tool_call"])} ORDER BY id DESC LIMIT 1))"""
 _RESULT = f"""iif(NOT {_IS_CALL}, m.id,
     iif({_IS_DELEGATED}, (SELECT max(id) {_LATER}), (SELECT id {_LATER} ORDER BY id LIMIT 1)))"""
-# `github` names every tool of that MCP server, as in `mcp__github__create_issue`.
-_PASSES = """(:tool ISNULL OR instr('__' || lower(m.tool) || '__', '__' || lower(:tool) || '__'))
-    AND (:since ISNULL OR m.at >= :since) AND (:until ISNULL OR m.at < :until)"""
 
 
 class Exchange(NamedTuple):
@@ -67,11 +74,18 @@ def exchanges(db: Database, ids: Iterable[int]) -> list[Exchange]:
     return [Exchange(messages[call], messages.get(result)) for call, result in pairs.items()]
 
 
+def each_exchange(db: Database, calls: Sequence[int]) -> Iterator[Exchange]:
+    """A few at a time, since a session may hold more text than fits in memory."""
+    for start in range(0, len(calls), _READ_AT_ONCE):
+        yield from exchanges(db, calls[start : start + _READ_AT_ONCE])
+
+
 def candidates(db: Database, ids: Iterable[int], tool: str | None, filter: Filter) -> list[Candidate]:
     """Those of the calls and results that are of this tool and within these dates, the latest first."""
     sql = f"""SELECT id, {_RESULT} & {KIND_MASK} IS {KINDS.index("tool_error")}, {_does(["run"])}
-        FROM messages AS m WHERE id IN ({number_list(ids)}) AND {_PASSES} ORDER BY at DESC, id DESC"""
-    return [Candidate(*row) for row in rows(db, sql, _conditions(tool, filter))]
+        FROM messages AS m WHERE id IN ({number_list(ids)}) AND {_passes(tool, filter)}
+        ORDER BY at DESC, id DESC"""
+    return [Candidate(*row) for row in rows(db, sql)]
 
 
 def commands_among(db: Database, ids: Iterable[int]) -> list[int]:
@@ -83,22 +97,23 @@ def commands_among(db: Database, ids: Iterable[int]) -> list[int]:
 
 
 def latest_ids(
-    db: Database, sessions: Sequence[int], tool: str | None, filter: Filter, limit: int, errors: bool = False
+    db: Database, sessions: Sequence[int], tool: str | None, filter: Filter, limit: int, sort: Sort
 ) -> list[int]:
-    """Each session's last calls, or with `errors` its last errors."""
+    """Each session's last messages of one sort."""
+    wanted = {"calls": _IS_CALL, "commands": f"{_IS_CALL} AND {_does(['run'])}", "errors": _IS_ERROR}[sort]
     sql = f"""SELECT latest.id FROM sessions AS s JOIN messages AS latest ON latest.id IN (
             SELECT id FROM messages AS m
             WHERE id >= s.number << {SESSION_SHIFT} AND id < (s.number + 1) << {SESSION_SHIFT}
-            AND {_IS_ERROR if errors else _IS_CALL} AND {_PASSES} ORDER BY id DESC LIMIT :limit)
+            AND {wanted} AND {_passes(tool, filter)} ORDER BY id DESC LIMIT ?)
         WHERE s.number IN ({number_list(sessions)})"""
-    return column(db, sql, {**_conditions(tool, filter), "limit": limit})
+    return column(db, sql, (limit,))
 
 
-def copies_of(db: Database, call: StoredMessage) -> list[int]:
+def copies_of(db: Database, call: StoredMessage, among: Condition) -> list[int]:
     """The ids under which a session and its forks hold one call, the original first."""
-    sql = f"""SELECT m.id FROM messages AS m JOIN visible AS s ON s.number = m.id >> {SESSION_SHIFT}
-        WHERE m.key = ? ORDER BY s.forked_from NOTNULL, s.number"""
-    return column(db, sql, (call.key_,))
+    sql = f"""SELECT m.id FROM messages AS m CROSS JOIN visible AS s ON s.number = m.id >> {SESSION_SHIFT}
+        WHERE m.key = ? AND {among.clause} ORDER BY s.forked_from NOTNULL, s.number"""
+    return column(db, sql, (call.key_, *among.values))
 
 
 def times_of(db: Database, ids: Iterable[int]) -> list[tuple[int, int]]:
@@ -120,5 +135,8 @@ def _does(actions: Sequence[Action]) -> str:
     return f"m.action IN ({number_list(map(ACTIONS.index, actions))})"
 
 
-def _conditions(tool: str | None, filter: Filter) -> dict[str, object]:
-    return {"tool": tool, "since": filter.since, "until": filter.until}
+def _passes(tool: str | None, filter: Filter) -> str:
+    clauses = [tool_clause("m.tool", tool)] if tool else []
+    clauses += [f"m.at >= {filter.since:d}"] if filter.since is not None else []
+    clauses += [f"m.at < {filter.until:d}"] if filter.until is not None else []
+    return " AND ".join(clauses) or "true"

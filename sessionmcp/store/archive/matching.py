@@ -1,15 +1,16 @@
 """Running full-text queries within a filter."""
 
 from collections.abc import Collection, Iterable, Sequence
-from typing import NamedTuple
 
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import KINDS, Filter, Kind
-from sessionmcp.store.archive.messages import kind_clause, number_list
+from sessionmcp.store.archive.messages import kind_clause, number_list, tool_clause
 from sessionmcp.store.archive.schema import SESSION_SHIFT, id_range
 from sessionmcp.store.archive.sessions import session_condition
-from sessionmcp.store.database import Database, column, rows, scalar
+from sessionmcp.store.database import Database, column, integers, rows, scalar
 
 _SESSION = f"(search.rowid >> {SESSION_SHIFT})"
+_END = 1 << 62
 
 
 class Scope(NamedTuple):
@@ -31,20 +32,20 @@ class Matcher:
         self._sessions = "true"
         if filter._replace(kind=None) == Filter():
             sql = "SELECT number FROM sessions WHERE root IN (SELECT number FROM hidden)"
-            if hidden := column(db, sql):
-                self._clauses.append(f"{_SESSION} NOT IN ({number_list(hidden)})")
-        else:
-            clause, values = session_condition(db, filter)
-            numbers = column(db, f"SELECT number FROM visible AS s WHERE {clause}", values)
-            self._clauses.append(_among(numbers))
-            self._sessions = f"number IN ({number_list(numbers)})"
-        # A title has no time of its own, and passes with its session.
-        dates = [f"at >= {filter.since:d}"] if filter.since is not None else []
-        dates += [f"at < {filter.until:d}"] if filter.until is not None else []
-        if dates:
+            if hidden := integers(db, sql):
+                self._clauses.append(f"NOT {_one_of(_SESSION, hidden)}")
+            return
+        clause, values = session_condition(db, filter)
+        numbers = integers(db, f"SELECT number FROM visible AS s WHERE {clause}", values)
+        self._clauses.append(_among(numbers))
+        self._sessions = _one_of("number", numbers)
+        if filter.since is not None or filter.until is not None:
             self._clauses.append(
-                f"(SELECT NOT at OR ({' AND '.join(dates)}) FROM messages WHERE id = search.rowid)"
+                _dated(db, filter.since or 0, _END if filter.until is None else filter.until)
             )
+
+    def keep_tool(self, tool: str) -> None:
+        self._clauses.append(f"(SELECT {tool_clause('tool', tool)} FROM messages WHERE id = search.rowid)")
 
     def leave_out(self, first: int, last: int, kinds: Iterable[Kind]) -> None:
         """Skip the messages of these kinds within a range of ids."""
@@ -58,13 +59,13 @@ class Matcher:
 
     def ids(self, match: str, limit: int, sessions: Collection[int] | None = None) -> list[int]:
         """The `limit` matches that were archived last, last first."""
-        return column(self._db, self._sql("rowid", sessions), (match, limit))
+        return integers(self._db, self._sql("rowid", sessions), (match, limit))
 
     def ids_within(self, match: str, sessions: Collection[int]) -> list[int]:
         """Every match in a few sessions. FTS5 seeks each, which beats reading all of a common word."""
         sql = f"""SELECT search.rowid FROM json_each(?2) CROSS JOIN search WHERE {self._where(None)}
             AND search.rowid BETWEEN value << {SESSION_SHIFT} AND (value + 1 << {SESSION_SHIFT}) - 1"""
-        return column(self._db, sql, (match, f"[{number_list(sessions)}]"))
+        return integers(self._db, sql, (match, f"[{number_list(sessions)}]"))
 
     def words_held(self, words: Iterable[str]) -> list[str]:
         """Those that some message holds. They must be lower-case ASCII letters, which need no quoting."""
@@ -145,4 +146,21 @@ def sessions_ended_between(db: Database, since: int, until: int, limit: int) -> 
 def _among(sessions: Collection[int]) -> str:
     """The range lets FTS5 skip straight to the sessions."""
     first, last = id_range(min(sessions, default=0))[0], id_range(max(sessions, default=0))[1]
-    return f"search.rowid BETWEEN {first} AND {last} AND {_SESSION} IN ({number_list(sessions)})"
+    return f"search.rowid BETWEEN {first} AND {last} AND {_one_of(_SESSION, sessions)}"
+
+
+def _dated(db: Database, since: int, until: int) -> str:
+    """Only a session that crosses a date has its messages looked up. A title has no time, and passes."""
+    sql = """SELECT number FROM sessions
+        WHERE (ended >= ?1 AND started < ?1) OR (ended >= ?2 AND started < ?2)"""
+    crosses = _one_of(_SESSION, integers(db, sql, (since, until)))
+    is_within = f"SELECT NOT at OR (at >= {since:d} AND at < {until:d}) FROM messages WHERE id = search.rowid"
+    return f"(NOT {crosses} OR ({is_within}))"
+
+
+def _one_of(number: str, sessions: Collection[int]) -> str:
+    """By a byte for each session. SQLite would make an index of a list, again for every query."""
+    chosen = bytearray(max(sessions, default=0) + 1)
+    for session in sessions:
+        chosen[session] = 1
+    return f"(substr(X'{chosen.hex()}', {number} + 1, 1) = X'01')"

@@ -1,8 +1,8 @@
 """Reading messages."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple
 
+from sessionmcp.light_typing import Any, NamedTuple
 from sessionmcp.model import ACTIONS, KINDS, Action, Kind, Moment, Redacted
 from sessionmcp.store.archive.blocks import read_texts
 from sessionmcp.store.archive.schema import KIND_MASK, LAST_POSITION, id_range, kind_of, position_of
@@ -23,11 +23,17 @@ class StoredMessage(NamedTuple):
 
 def number_list(numbers: Iterable[int]) -> str:
     """Integers for `IN (…)`, which unlike bound values may be any number of them."""
-    return ",".join([f"{number:d}" for number in numbers])
+    return ",".join(map(int.__repr__, numbers))
 
 
 def kind_clause(id_column: str, kinds: Iterable[Kind]) -> str:
     return f"({id_column} & {KIND_MASK}) IN ({number_list(map(KINDS.index, kinds))})"
+
+
+def tool_clause(tool_column: str, tool: str) -> str:
+    """`github` names every tool of that MCP server, as in `mcp__github__create_issue`."""
+    name = f"CAST(X'{f'__{tool}__'.encode().hex()}' AS TEXT)"
+    return f"instr('__' || lower({tool_column}) || '__', lower({name}))"
 
 
 def messages_by_id(db: Database, ids: Iterable[int]) -> dict[int, StoredMessage]:

@@ -153,6 +153,7 @@ def is_excluded(settings: Settings, project: str, cwd: str) -> bool:
 def _define_visibility(db: Database, settings: Settings) -> None:
     """Answers read `visible`, never `sessions`. It follows the settings at once, with no refresh."""
     hidden = "veil IS NOT NULL" if settings.hide_personal else "veil = 'erasing'"
+    form = "VIEW"
     if settings.private_titles or settings.include_projects or settings.exclude_projects:
         phrases = [phrase.strip().casefold() for phrase in settings.private_titles]
         places: dict[tuple[str, str], bool] = {}
@@ -160,13 +161,17 @@ def _define_visibility(db: Database, settings: Settings) -> None:
         def is_private(title: str, project: str, cwd: str) -> bool:
             if (project, cwd) not in places:
                 places[project, cwd] = is_left_out(settings, project, cwd)
-            return places[project, cwd] or any(phrase in title.casefold() for phrase in phrases)
+            return places[project, cwd] or any(map(title.casefold().__contains__, phrases))
 
         db.create_scalar_function("is_private", is_private, 3, deterministic=True)  # type: ignore[arg-type]
         hidden += " OR (number = root AND is_private(title, project, cwd))"
+        # That takes a call for each session, and within a snapshot the answer cannot change.
+        form = "TABLE" if db.in_transaction else "VIEW"
+    # Asking only for `number` lets an index answer without reading the sessions' rows.
     db.execute(
-        f"CREATE TEMP VIEW hidden AS SELECT number, id FROM sessions WHERE {hidden};"
-        "CREATE TEMP VIEW visible AS SELECT * FROM sessions WHERE root NOT IN (SELECT number FROM hidden)"
+        f"""CREATE TEMP {form} hidden AS SELECT number, id FROM sessions WHERE {hidden};
+        CREATE TEMP VIEW visible AS SELECT * FROM sessions
+            WHERE number NOT IN (SELECT number FROM sessions WHERE root IN (SELECT number FROM hidden))"""
     )
 
 

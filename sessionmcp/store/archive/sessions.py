@@ -2,9 +2,9 @@
 
 import os
 from collections.abc import Iterable
-from typing import Any, NamedTuple
 
 from sessionmcp.errors import SessionMcpError, UsageError
+from sessionmcp.light_typing import Any, NamedTuple
 from sessionmcp.model import Agent, Filter, Moment
 from sessionmcp.store.archive.messages import number_list
 from sessionmcp.store.database import Database, column, rows, scalar
@@ -16,7 +16,10 @@ _AFTER_ANY_ID = "\U0010ffff"
 
 
 class Session(NamedTuple):
-    """A session or a subagent. A session's files and subagents include its subagents' own."""
+    """A session or a subagent. A session's files and subagents include its subagents' own.
+
+    One that holds nothing but subagents was active while they were.
+    """
 
     number_: int
     root_: int
@@ -56,14 +59,18 @@ _SESSIONS = """
 SELECT s.*, coalesce((SELECT gone FROM transcripts WHERE key = s.transcript), 1) AS gone,
     (SELECT count(*) - 1 FROM sessions WHERE root = s.number) AS subagents,
     (SELECT count(DISTINCT path) FROM files WHERE changed AND session IN
-        (SELECT number FROM sessions WHERE root = s.number UNION SELECT s.number)) AS files
+        (SELECT number FROM sessions WHERE root = s.number UNION SELECT s.number)) AS files,
+    iif(s.messages, s.active_seconds, (SELECT min(sum(active_seconds), max(ended) - min(started))
+        FROM sessions WHERE root = s.number)) AS active
 FROM sessions AS s
 """
 
 
 def sessions_by_number(db: Database, numbers: Iterable[int]) -> dict[int, Session]:
     """Sessions that a query over `visible` has already chosen."""
-    cursor = db.execute(f"{_SESSIONS} WHERE number IN ({number_list(numbers)})")
+    # Bound, since compiling this statement takes longer than running it.
+    sql = f"{_SESSIONS} WHERE number IN (SELECT value FROM json_each(?))"
+    cursor = db.execute(sql, (f"[{number_list(numbers)}]",))
     found = [dict(zip((name for name, _ in cursor.get_description()), row, strict=True)) for row in cursor]
     return {row["number"]: _session(db, row) for row in found}
 
@@ -225,7 +232,7 @@ def _session(db: Database, row: dict[str, Any]) -> Session:
         machine=row["machine"],
         started=Moment(row["started"] or 0),
         ended=Moment(row["ended"] or 0),
-        active_seconds=row["active_seconds"],
+        active_seconds=row["active"] or 0,
         prompts=row["prompts"],
         messages=row["messages"],
         files_changed=row["files"],

@@ -1,8 +1,8 @@
 """Summaries written by a model. They are kept apart from everything quoted or computed."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
+from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import Redacted
 from sessionmcp.store.database import Database, rows
 
