@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 from sessionmcp.model import Filter
 from sessionmcp.ops.sessions.work_done import CommandRuns, Commands, Commit
-from sessionmcp.store.archive.calls import Exchange, call_ids, commands_among, exchanges
+from sessionmcp.store.archive.calls import Exchange, call_ids, commands_among, each_exchange
 from sessionmcp.store.archive.matching import Matcher
-from sessionmcp.store.archive.schema import session_of
+from sessionmcp.store.archive.schema import position_of, session_of
 from sessionmcp.store.archive.sessions import Session
 from sessionmcp.store.database import Database
 from sessionmcp.text.clip import one_line
@@ -33,12 +33,15 @@ def outcome(exchange: Exchange) -> Outcome:
     return "failed" if exchange.is_error else "passed"
 
 
-def notable_commands(runs: list[Exchange]) -> list[CommandRuns]:
+def notable_commands(runs: Iterable[Exchange]) -> list[CommandRuns]:
     """Commands that did more than look around or commit, in the order of their last runs."""
     found: dict[tuple[Step, ...], CommandRuns] = {}
-    # A command without a result was refused, unless this agent records none at all.
-    keeps_results = any(run.result for run in runs)
+    keeps_results = False
     for run in runs:
+        # A command without a result was refused, unless this agent records none at all.
+        if run.result and not keeps_results:
+            keeps_results = True
+            found.clear()
         command = command_of(run.call.text)
         script = read_script(command)
         if script.only_looks or (keeps_results and run.result is None):
@@ -89,13 +92,13 @@ def opened_pull_requests(runs: Iterable[Exchange]) -> list[str]:
 def read_commands(db: Database, family: dict[int, Session], number: int, runs: int, commits: int) -> Commands:
     """From a session's last `runs` commands, and the last `commits` of its family that may have published."""
     run_ids = call_ids(db, number, ["run"], limit=runs + 1, newest_first=True)
-    latest = exchanges(db, reversed(run_ids[:runs]))
+    latest = run_ids[:runs][::-1]
     published = publishing_ids(db, list(family))
-    publishing = exchanges(db, published[-commits:])
+    publishing = published[-commits:]
     return Commands(
-        notable=notable_commands(latest),
-        read_from=latest[0].call.position if latest and len(run_ids) > runs else 1,
-        commits=commits_in(publishing, family),
+        notable=notable_commands(each_exchange(db, latest)),
+        read_from=position_of(latest[0]) if latest and len(run_ids) > runs else 1,
+        commits=commits_in(each_exchange(db, publishing), family),
         earlier_commits=len(published) > commits,
-        pull_requests=opened_pull_requests(publishing),
+        pull_requests=opened_pull_requests(each_exchange(db, publishing)),
     )
