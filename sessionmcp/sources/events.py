@@ -1,15 +1,14 @@
-"""What every source yields. Text here is raw: it has not been redacted yet."""
+"""What every source yields. Text here is raw: it has not been redacted yet.
+
+A history has millions of events, and a struct is made several times faster than a named tuple.
+"""
 
 from msgspec import Struct
 
 from sessionmcp.model import Action, Kind
 
 
-class _Event(Struct, frozen=True, gc=False):
-    """A history has millions of these, and a struct is made several times faster than a named tuple."""
-
-
-class SessionSeen(_Event):
+class SessionSeen(Struct, frozen=True, gc=False):
     """The events that follow belong to this session. `None` leaves a known fact as it is."""
 
     id: str
@@ -25,7 +24,7 @@ class SessionSeen(_Event):
     """From a list of titles, which counts only where the session is already known."""
 
 
-class Message(_Event):
+class Message(Struct, frozen=True, gc=False):
     key: str
     """Unique in its session; the same on every reading, and in a fork's copy."""
     kind: Kind
@@ -44,7 +43,7 @@ class Message(_Event):
     """On the result of a shell command, that command. It is not stored again."""
 
 
-class Title(_Event):
+class Title(Struct, frozen=True, gc=False):
     text: str
     rank: int
     """One of the ranks below. The last title of the highest rank wins."""
@@ -55,11 +54,11 @@ class Title(_Event):
 SUMMARY_TITLE, GENERATED_TITLE, CHOSEN_TITLE = 1, 2, 3
 
 
-class PullRequest(_Event):
+class PullRequest(Struct, frozen=True, gc=False):
     url: str
 
 
-class FileWritten(_Event):
+class FileWritten(Struct, frozen=True, gc=False):
     """A successful write of a whole file."""
 
     key: str
@@ -68,7 +67,7 @@ class FileWritten(_Event):
     at: int
 
 
-class FileEdited(_Event):
+class FileEdited(Struct, frozen=True, gc=False):
     """A successful replacement within a file."""
 
     key: str
@@ -81,7 +80,7 @@ class FileEdited(_Event):
     """The whole file before the edit, where the transcript has it."""
 
 
-class Shown(_Event):
+class Shown(Struct, frozen=True, gc=False):
     """Text that the model saw, such as a file it read: scanned for secrets, and not kept."""
 
     text: str
@@ -90,13 +89,13 @@ class Shown(_Event):
     whole_file: bool = False
 
 
-class Skipped(_Event):
+class Skipped(Struct, frozen=True, gc=False):
     """A line that could not be used. The reason is a fixed phrase and never quotes the line."""
 
     reason: str
 
 
-class Checkpoint(_Event):
+class Checkpoint(Struct, frozen=True, gc=False):
     """The events so far can be committed, and reading can resume from `cursor`.
 
     A source yields one every few megabytes, and always ends with one. The cursor is stored
