@@ -129,15 +129,15 @@ def _class_by_first_byte(first: int) -> int:
 def _bit_set(hashes: "array[int]") -> bytes:
     """One of 256 bits for each hash."""
     chosen = hashes.tobytes()[::4]
-    # A translation table marks all the chosen bytes in one call.
+    # A translation table marks all the chosen bytes in one call: it is zero at those, and only there.
     marked = bytes.maketrans(b"\0" + chosen, b"\1" + bytes(len(chosen)))
     return int(marked.translate(_ZERO_IS_SET), 2).to_bytes(32)
 
 
 def _sampled_runs(structure: bytes) -> list[int]:
     """Keys of the runs of tokens whose hashes are least, which similar structures mostly agree on."""
-    product = int.from_bytes(structure, "little") * _RUN_MIXER
-    hashes = product.to_bytes(len(structure) + _RUN_LENGTH, "little")[_RUN_LENGTH - 1 : len(structure)]
+    mixed = int.from_bytes(structure, "little") * _RUN_MIXER
+    hashes = mixed.to_bytes(len(structure) + _RUN_LENGTH, "little")[_RUN_LENGTH - 1 : len(structure)]
     absent = _EVERY_BYTE.translate(None, hashes)
     least = _EVERY_BYTE.translate(None, absent)[:_LEAST_VARIETY]
     return [crc32(structure[start : start + _RUN_LENGTH]) for start in map(hashes.find, least)]

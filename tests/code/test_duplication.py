@@ -154,3 +154,19 @@ def test_similarity_is_the_longest_common_subsequence(one, other):
         for index, theirs in enumerate(other):
             row.append(above[index] + 1 if token == theirs else max(row[-1], above[index + 1]))
     assert similarity(bytes(one), bytes(other)) == pytest.approx(2 * row[-1] / (len(one) + len(other)))
+
+
+def test_linking_on_every_core_gives_the_groups_that_one_core_does(cli, home, project, report, monkeypatch):
+    steps = [f"    {call}\n" for call in ("log(a)", "b = a[0] + 1", "a.sort()", "del a.b", "assert not a")]
+    files = {
+        f"{name}{number}.py": code + step * 2
+        for number, step in enumerate(steps)
+        for name, code in (("retry", RETRY), ("slug", SLUG))
+    }
+    project("shop", files)
+    on_one_core = report()["clones"]
+    assert [group["count"] for group in on_one_core] == [5, 5]
+    cli("code", "index", "--forget", home / "code")
+    monkeypatch.setattr("sessionmcp.ingest.code.linking._SHAPES_WORTH_A_FORK", 1)
+    monkeypatch.setattr("sessionmcp.ingest.code.workers.WORKERS", 3)
+    assert report()["clones"] == on_one_core

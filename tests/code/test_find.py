@@ -212,3 +212,54 @@ def test_a_canonical_mark_says_what_it_is_for(history, home, cli):
     write_files(home / ".claude" / "knowledge", {"canonical.json": '{"payments": "shop/pay.py"}'})
     cli("index")
     assert "send_text (function) canonical for payments" in cli("code", "find", "send_text")
+
+
+@pytest.fixture
+def few_candidates(monkeypatch):
+    """With `--limit 1`, four matches are as many as hundreds are in a large index."""
+    monkeypatch.setattr("sessionmcp.ops.code.ranking._LEAST_CANDIDATES", 1)
+    monkeypatch.setattr("sessionmcp.ops.code.ranking._WEAK_MATCHES_RANKED", 1)
+
+
+@pytest.mark.parametrize("word", ["ledger", "flush", "journal"], ids=["name", "body", "path"])
+def test_other_projects_do_not_crowd_out_the_one_asked_for(cli, home, project, find, few_candidates, word):
+    def files(count):
+        return {
+            f"journal/{count}/{n}.py": f"def ledger{count}_{n}_ledger():\n    flush()\n" for n in range(count)
+        }
+
+    project("big", files(12))
+    project("small", files(1))
+    cli("code", "index", home / "code")
+    assert [one["project"] for one in find(word, "--project", "small", "--limit", 1)] == ["small"]
+
+
+def test_hidden_code_does_not_crowd_out_a_match_in_a_body(cli, history, configure, names, few_candidates):
+    hidden = "".join(f"def diary{number}():\n    flush()\n" for number in range(12))
+    history.session().write("/code/diary/a.py", hidden).title("private")
+    cli("index")
+    history.session().write("/code/shop/a.py", "def close():\n    flush()\n")
+    configure('private_titles = ["private"]')
+    cli("index")
+    assert names("flush", "--limit", 1) == ["close"]
+
+
+def test_among_very_many_uses_the_named_and_the_canonical_still_lead(
+    cli, home, project, names, few_candidates
+):
+    long = "".join(f"def job{number}():\n" + "    stripe.run()\n" * 25 for number in range(12))
+    short = "import stripe\ndef {}():\n    stripe.run()\n".format
+    files = {"a.py": f"import stripe\n{long}", "b.py": short("stripe_refund"), "core/c.py": short("pay")}
+    cli("code", "index", project("shop", files))
+    assert names("--capability", "stripe", "--limit", 1)[0].startswith("job")
+    assert names("stripe", "--limit", 1) == ["stripe_refund"]
+    assert names("refund", "--capability", "stripe", "--limit", 1) == ["stripe_refund"]
+    mark(home, {"stripe": "shop/core"})
+    assert names("stripe", "--limit", 1) == names("--capability", "stripe", "--limit", 1) == ["pay"]
+
+
+def test_a_project_s_new_code_is_found_by_a_process_that_asked_before(code, cli, names):
+    assert names("refund", "--project", "shop") == []
+    write_files(code / "shop", {"refunds.py": "def refund():\n    pass\n"})
+    cli("code", "index")
+    assert names("refund", "--project", "shop") == ["refund"]

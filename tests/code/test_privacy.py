@@ -112,3 +112,11 @@ def test_an_earlier_state_returns_when_the_last_is_hidden_or_forgotten(cli, hist
     for session in (third, second):
         cli("forget", session.id, "--yes")
     assert names("first") == ["first"]
+
+
+def test_one_file_s_secret_is_removed_from_another_read_before_it(cli, project, find, everything_kept):
+    value = f"zq{secrets.token_hex(10)}"
+    mention = f'def greet():\n    """Says {value}."""\n\n\n{RETRY}'
+    cli("code", "index", project("shop", {"large.py": mention, "small.py": f'DB_PASSWORD = "{value}"\n'}))
+    assert value[2:].encode() not in everything_kept()
+    assert "⟦SECRET:" in find("greet")[0]["doc"]

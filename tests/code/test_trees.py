@@ -8,6 +8,7 @@ import pytest
 
 from sessionmcp.code.parsing import parse
 from sessionmcp.config import load_settings
+from sessionmcp.errors import SessionMcpError
 from sessionmcp.ingest.code.trees import trees_are_due
 from sessionmcp.ingest.code.workers import in_parallel
 from tests.code.samples import CHARGE, RETRY, SLUG, add_worktree, git, write_files
@@ -196,14 +197,15 @@ def test_a_file_that_defeats_the_analyser_costs_only_itself(cli, project, paths,
     assert paths() == ["shop/b.py"]
 
 
-def test_a_crashing_parser_costs_only_its_file():
+@pytest.mark.parametrize("count", [9, 3000], ids=["singly", "in batches"])
+def test_a_crashing_parser_costs_only_its_file(count):
     def work(number):
         if number == 3:
             os.kill(os.getpid(), signal.SIGKILL)
         return number * 2
 
-    assert dict(in_parallel(work, range(9))) == {
-        number: None if number == 3 else number * 2 for number in range(9)
+    assert dict(in_parallel(work, range(count))) == {
+        number: None if number == 3 else number * 2 for number in range(count)
     }
 
 
@@ -225,3 +227,29 @@ def test_a_huge_repository_is_read_in_part_unless_it_is_named(cli, history, proj
     assert paths() == ["shop/b.py"]
     cli("code", "index", root)
     assert paths() == ["shop/a.py", "shop/b.py"]
+
+
+def test_a_text_that_is_stored_already_is_not_parsed_again(cli, home, project, paths, monkeypatch):
+    root = project("shop", {"a.py": WANTED})
+    cli("code", "index", home / "code")
+    parsed = []
+    monkeypatch.setattr("sessionmcp.code.analysis.parse", lambda *both: parsed.append(both) or parse(*both))
+    os.utime(root / "a.py", (0, 0))
+    project("blog", {"a.py": WANTED, "b.py": RETRY, "c.py": RETRY})
+    cli("code", "index")
+    assert (parsed, paths()) == ([("python", RETRY.encode())], ["blog/a.py", "shop/a.py"])
+
+
+def test_a_changed_file_is_found_even_if_its_refresh_is_cut_short(cli, project, names, monkeypatch):
+    def fail(language, source):
+        raise SessionMcpError("No grammar.")
+
+    root = project("shop", {"a.py": WANTED})
+    cli("code", "index", root)
+    write_files(root, {"a.py": RETRY})
+    with monkeypatch.context() as patch:
+        patch.setattr("sessionmcp.code.analysis.parse", fail)
+        assert cli.attempt("code", "index").status == 1
+    assert names("wanted") == ["wanted"]
+    cli("code", "index")
+    assert (names("wanted"), names("backoff")) == ([], ["retry_with_backoff"])

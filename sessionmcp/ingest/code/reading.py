@@ -51,7 +51,7 @@ if TYPE_CHECKING:
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
-_FILES_PER_COMMIT = 1000
+_FILES_PER_COMMIT = 3000
 _SOURCES_PER_ROUND = 20_000
 # One visit to a huge repository should not cost minutes and gigabytes unasked.
 _SESSION_TREE_BYTES = 50 << 20

@@ -4,6 +4,7 @@ from sessionmcp.config import Settings
 from sessionmcp.ingest.code.linking import link_shapes
 from sessionmcp.ingest.code.reading import TreeReader
 from sessionmcp.ingest.code.roots import wanted_trees
+from sessionmcp.ingest.vault.scrubbing import scrubbing_ahead
 from sessionmcp.secrets.gate import Gate
 from sessionmcp.store.archive.erasing import session_places
 from sessionmcp.store.archive.schema import INDEX, is_excluded
@@ -26,6 +27,12 @@ def update_code(settings: Settings, db: Database, gate: Gate, projects: set[str]
         save_configured_capabilities(db, settings.capabilities)
         keep_trees(db, [tree.id for tree in trees])
     problems = reader.read([tree for tree in trees if projects is None or tree.project in projects])
+    with scrubbing_ahead(settings, gate):
+        _analyse(settings, db, reader)
+    return problems
+
+
+def _analyse(settings: Settings, db: Database, reader: TreeReader) -> None:
     with reading(settings, INDEX) as index:
         visibility = visibility_for(settings, index, db)
     # With what is hidden too, so that showing it again takes no refresh.
@@ -37,7 +44,6 @@ def update_code(settings: Settings, db: Database, gate: Gate, projects: set[str]
         shelve_sources(db, wanted)
         link_shapes(db)
         note_change(db)
-    return problems
 
 
 def _erase_excluded(settings: Settings, db: Database) -> None:

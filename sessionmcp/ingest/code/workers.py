@@ -81,6 +81,8 @@ def in_parallel(
 
 
 def _serve(work: Callable[[Item], object], items: Sequence[Item], connection: Connection) -> None:
+    # What cannot be shared out goes first.
+    os.nice(10)
     gc.freeze()
     gc.set_threshold(50_000)
     try:

@@ -29,7 +29,7 @@ from sessionmcp.ops.limits import checked_limit
 from sessionmcp.store.archive.sessions import short_id
 from sessionmcp.store.code import queries
 from sessionmcp.store.code.files import Origin
-from sessionmcp.store.code.matching import files_using, symbols_of_projects
+from sessionmcp.store.code.matching import files_using
 from sessionmcp.store.code.queries import Occurrence
 from sessionmcp.store.code.sources import source_lines, source_text
 from sessionmcp.text.projects import project_name
@@ -100,7 +100,7 @@ def find_implementation(
     asked = marks_for(marks, table, capability or query or "")
     with open_code(settings) as view:
         projects = view.projects(project)
-        mask = None if projects is None else symbols_of_projects(view.db, projects)
+        mask = None if projects is None else view.symbols_of(projects)
         scores = _scores(view, table, query, capability, Scope(mask, limit, marks), asked)
         found = [
             one

@@ -7,13 +7,17 @@ from typing import NamedTuple
 
 from sessionmcp.config import Settings
 from sessionmcp.errors import SessionMcpError
-from sessionmcp.store.archive.schema import INDEX
+from sessionmcp.store.archive.schema import INDEX, read_meta
 from sessionmcp.store.archive.sessions import project_roots
+from sessionmcp.store.code.matching import Mask, symbols_of_projects
 from sessionmcp.store.code.queries import Occurrence, visible_projects
 from sessionmcp.store.code.schema import CODE
 from sessionmcp.store.code.visibility import Visibility, restrict, visibility_for
 from sessionmcp.store.database import Database, reading
 from sessionmcp.text.projects import project_name, projects_named
+
+_MASKS_KEPT = 8
+_masks: dict[tuple[object, ...], Mask] = {}
 
 
 class CodeView(NamedTuple):
@@ -30,6 +34,14 @@ class CodeView(NamedTuple):
             return found
         names = ", ".join(list(dict.fromkeys(map(project_name, known)))[:12]) or "none yet"
         raise SessionMcpError(f"No project matches {wanted[:200]!r}. The code index has: {names}.")
+
+    def symbols_of(self, projects: list[str]) -> Mask:
+        key = (read_meta(self.db, "generation"), *projects)
+        if (mask := _masks.get(key)) is None:
+            if len(_masks) >= _MASKS_KEPT:
+                _masks.clear()
+            mask = _masks[key] = symbols_of_projects(self.db, projects)
+        return mask
 
 
 @contextmanager
