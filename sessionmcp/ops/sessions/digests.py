@@ -202,8 +202,9 @@ def _open_question(db: Database, session: Session, asked: int, reply: Quote | No
         )
     if not last or not reply or last[0].position != reply.position:
         return None
+    end = reply.text[-2000:]
     # A question may be followed by its choices, but not by more prose or by code.
-    for line in reversed(reply.text[-2000:].splitlines()):
+    for line in reversed(end.splitlines() if "?" in end or "？" in end else []):
         if re.search(r"[?？][*_)\"”]*(?:\s|$)|？", re.sub(r"`[^`]*`", "", line)):
             return reply._replace(text=line.strip())
         if line.strip() and not re.match(r"\s*(?:[-*•]|\w{1,2}[.)]) ", line):
