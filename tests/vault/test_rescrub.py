@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from sessionmcp.ingest.vault import scrubbing
 from tests.support.fake_secrets import fake
 from tests.vault.helpers import fingerprint, is_stored, listed, made_up, stored, values
 
@@ -21,7 +22,13 @@ def spread_everywhere(session, secret):
     return session.title(f"About {secret}")
 
 
-def test_a_value_learned_later_leaves_every_earlier_row_and_term(cli, history, settings):
+@pytest.fixture(params=["small archive", "large archive"])
+def either_size(request, monkeypatch):
+    if request.param == "large archive":
+        monkeypatch.setattr(scrubbing, "_ARCHIVE_WORTH_A_FORK", 0)
+
+
+def test_a_value_learned_later_leaves_every_earlier_row_and_term(cli, history, settings, either_size):
     early = spread_everywhere(history.session(), SECRET)
     cli("index")
     assert is_stored(settings, SECRET)
@@ -53,7 +60,7 @@ def test_a_value_learned_earlier_never_enters_later_rows(cli, history, settings)
     assert not is_stored(settings, SECRET)
 
 
-def test_one_run_removes_a_value_that_another_transcript_names(cli, history, settings):
+def test_one_run_removes_a_value_that_another_transcript_names(cli, history, settings, either_size):
     for _ in range(3):
         spread_everywhere(history.session(), SECRET)
     history.session("/code/blog").read("/code/blog/.env", f"DEPLOY_TOKEN={SECRET}")
@@ -128,6 +135,31 @@ sessionmcp.cli.main(["index"])"""
     assert subprocess.run([sys.executable, "-c", program]).returncode == -9
     assert is_stored(settings, SECRET)
     cli("index")
+    assert not is_stored(settings, SECRET)
+
+
+@pytest.mark.parametrize("step", ["rewrite_index", "compact"])
+def test_a_run_makes_up_for_the_death_of_the_process_that_scrubs_its_archive(
+    cli, history, settings, monkeypatch, tmp_path, step
+):
+    spread_everywhere(history.session(), SECRET)
+    cli("index")
+    history.session("/code/blog").user(f"DEPLOY_TOKEN={SECRET}")
+    parent, real = os.getpid(), getattr(scrubbing, step)
+
+    def die_in_the_child(db, *rest):
+        if os.getpid() != parent:
+            db.execute(
+                f"PRAGMA secure_delete = OFF; CREATE TABLE moved AS SELECT '{SECRET}'; DROP TABLE moved"
+            )
+            (tmp_path / "died").touch()
+            os.kill(os.getpid(), 9)
+        return real(db, *rest)
+
+    monkeypatch.setattr(scrubbing, "_ARCHIVE_WORTH_A_FORK", 0)
+    monkeypatch.setattr(scrubbing, step, die_in_the_child)
+    cli("index")
+    assert (tmp_path / "died").exists()
     assert not is_stored(settings, SECRET)
 
 

@@ -1,8 +1,11 @@
 """The passes of a re-scrub."""
 
+import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
+from typing import NamedTuple
 
 from sessionmcp.config import Settings
 from sessionmcp.ingest.vault.labels import scrub_ids
@@ -27,6 +30,7 @@ from sessionmcp.store.vault import RULES_APPLIED, SCRUB_UNDER_WAY, VAULT, Sighti
 # The rules read source code more sparingly than other text, and tell it by a file's name.
 SOURCE_CODE = "stored.py"
 _LEADING_PATH = re.compile(r"[^\n]{1,500}\.\w{1,10}(?=\n)")
+_ARCHIVE_WORTH_A_FORK = 4 << 20
 
 _Rewrite = Callable[[Database, Scrub], int]
 
@@ -38,26 +42,95 @@ def path_of_message(text: str) -> str:
 
 
 def scrub_stores(settings: Settings, gate: Gate, everything: bool) -> int:
-    changed, stamp = 0, rules_stamp(settings.secret_patterns)
+    changed = 0
+    # A pass with the rules can learn values, which then need a pass of their own.
+    while due := _due_pass(settings, gate, everything):
+        changed += due.begin() + due.rewrite_archive() + due.rewrite_code() + due.finish()
+        everything = False
     with writing(settings, VAULT) as db:
-        with db:
-            # Such as a key in the name of a folder on disk, which belongs to no session.
-            learn_values(db, gate, gate.take_found())
-        by_rules = everything or vault.fact(db, RULES_APPLIED) != stamp
-        was_interrupted = bool(vault.fact(db, SCRUB_UNDER_WAY))
-        # A pass with the rules can learn values, which then need a pass of their own.
-        while (learned := vault.unscrubbed(db)) or by_rules or was_interrupted:
-            vault.set_fact(db, SCRUB_UNDER_WAY, "yes")
-            gate.known = KnownValues(gate.key, stored_traces(db))
-            changed += scrub_ids(settings, gate)
-            changed += _rewrite_stores(settings, db, gate, by_rules, was_interrupted)
-            with db:
-                vault.mark_scrubbed(db, learned)
-                vault.set_fact(db, RULES_APPLIED, stamp)
-                vault.drop_fact(db, SCRUB_UNDER_WAY)
-            by_rules = was_interrupted = False
         _place_markers(settings, db)
     return changed
+
+
+@contextmanager
+def scrubbing_ahead(settings: Settings, gate: Gate) -> Iterator[None]:
+    """Remove new values from the code now, and from a large archive on another core while the caller works.
+
+    Enter with neither the archive nor the vault open, and run `rescrub` after: it does whatever this
+    did not, and reports any error.
+    """
+    archive = settings.path(INDEX.file)
+    is_large = os.path.exists(archive) and os.path.getsize(archive) >= _ARCHIVE_WORTH_A_FORK
+    due = is_large and _due_pass(settings, gate, everything=False)
+    if not due or due.by_rules:
+        yield
+        return
+    due.begin()
+    if not (process := os.fork()):
+        try:
+            due.rewrite_archive()
+            os._exit(0)
+        finally:
+            os._exit(1)
+    try:
+        due.rewrite_code()
+        yield
+    finally:
+        _, status = os.waitpid(process, 0)
+    if not status:
+        due.finish()
+
+
+class _Pass(NamedTuple):
+    """Its steps open their own connections, so that a fork may come between them. Each counts its changes."""
+
+    settings: Settings
+    gate: Gate
+    learned: list[str]
+    by_rules: bool
+    was_interrupted: bool
+
+    def begin(self) -> int:
+        with writing(self.settings, VAULT) as db:
+            vault.set_fact(db, SCRUB_UNDER_WAY, "yes")
+            self.gate.known = KnownValues(self.gate.key, stored_traces(db))
+        return scrub_ids(self.settings, self.gate)
+
+    def rewrite_archive(self) -> int:
+        with writing(self.settings, VAULT) as db, writing(self.settings, INDEX) as index:
+            return self._rewrite(db, index, rewrite_index)
+
+    def rewrite_code(self) -> int:
+        with writing(self.settings, VAULT) as db, writing(self.settings, CODE) as code:
+            return self._rewrite(db, code, rewrite_code, SOURCE_CODE)
+
+    def finish(self) -> int:
+        with writing(self.settings, VAULT) as db:
+            changed = self._rewrite(db, db, vault.rewrite_vault)
+            with db:
+                vault.mark_scrubbed(db, self.learned)
+                vault.set_fact(db, RULES_APPLIED, rules_stamp(self.settings.secret_patterns))
+                vault.drop_fact(db, SCRUB_UNDER_WAY)
+        return changed
+
+    def _rewrite(self, db: Database, store: Database, apply: _Rewrite, path: str = "") -> int:
+        changed = apply(store, _scrubber(db, self.gate, self.by_rules, path))
+        # A pass that was interrupted may have committed its changes, and left their traces in the file.
+        if changed or self.was_interrupted:
+            compact(store)
+        flush_log(store)
+        return changed
+
+
+def _due_pass(settings: Settings, gate: Gate, everything: bool) -> _Pass | None:
+    with writing(settings, VAULT) as db, db:
+        # Such as a key in the name of a folder on disk, which belongs to no session.
+        learn_values(db, gate, gate.take_found())
+        learned = vault.unscrubbed(db)
+        by_rules = everything or vault.fact(db, RULES_APPLIED) != rules_stamp(settings.secret_patterns)
+        was_interrupted = bool(vault.fact(db, SCRUB_UNDER_WAY))
+    is_due = learned or by_rules or was_interrupted
+    return _Pass(settings, gate, learned, by_rules, was_interrupted) if is_due else None
 
 
 def _scrubber(db: Database, gate: Gate, by_rules: bool, path: str) -> Scrub:
@@ -81,24 +154,6 @@ def _scrubber(db: Database, gate: Gate, by_rules: bool, path: str) -> Scrub:
         return scrubbed
 
     return scrub
-
-
-def _rewrite_stores(
-    settings: Settings, db: Database, gate: Gate, by_rules: bool, was_interrupted: bool
-) -> int:
-    def rewrite(store: Database, apply: _Rewrite, path: str = "") -> int:
-        changed = apply(store, _scrubber(db, gate, by_rules, path))
-        # A pass that was interrupted may have committed its changes, and left their traces in the file.
-        if changed or was_interrupted:
-            compact(store)
-        flush_log(store)
-        return changed
-
-    with writing(settings, INDEX) as index:
-        changed = rewrite(index, rewrite_index)
-    with writing(settings, CODE) as code:
-        changed += rewrite(code, rewrite_code, SOURCE_CODE)
-    return changed + rewrite(db, vault.rewrite_vault)
 
 
 def _place_markers(settings: Settings, db: Database) -> None:
