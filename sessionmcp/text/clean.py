@@ -4,26 +4,30 @@ from sessionmcp.text.patterns import compiled
 
 # Left uncompiled, since a search rarely needs them and compiling takes longer than it does.
 _ESCAPE = r"\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,2048}(?:\x07|\x1b\\)|[(-+].)"
-_CONTROL_BYTES = bytes({*range(32), 127} - {9, 10, 13})
-# C1 controls, direction overrides and the byte-order mark, in UTF-8 by their first bytes:
-# looking for one byte is many times faster than looking for a set of characters.
-_HIDDEN = (
-    (b"\xc2", rb"\xc2[\x80-\x9f]"),
-    (b"\xe2", rb"\xe2(?:\x80[\xaa-\xae]|\x81[\xa6-\xa9])"),
-    (b"\xef", rb"\xef\xbb\xbf"),
-)
+_HIDDEN = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ufeff]"
+"""Control characters, direction overrides and the byte-order mark."""
+_PLAIN_BYTES = bytes({9, 10, *range(32, 127)})
 
 
 def printable(text: str) -> str:
     """`text` as valid Unicode with plain newlines, and without escapes or control characters."""
-    if text.isprintable():
+    if text.isprintable() or not (odd := _odd_characters(text)):
         return text
-    if "\x1b" in text:
+    if "\x1b" in odd:
         text = compiled(_ESCAPE).sub("", text)
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
-    data = text.replace("\u2028", "\n").replace("\u2029", "\n").encode(errors="replace")
-    for first_byte, pattern in _HIDDEN:
-        if first_byte in data:
-            data = compiled(pattern).sub(b"", data)
-    return data.translate(None, _CONTROL_BYTES).decode()
+    if "\r" in odd:
+        text = text.replace("\r\n", "\n")
+    for character in odd:
+        if character in "\r\u2028\u2029":
+            text = text.replace(character, "\n")
+        elif compiled(_HIDDEN).match(character):
+            text = text.replace(character, "")
+    return text.encode(errors="replace").decode()
+
+
+def _odd_characters(text: str) -> set[str]:
+    """Dropping the plain bytes first is many times faster than looking at every character."""
+    rest = text.encode(errors="surrogatepass").translate(None, _PLAIN_BYTES).decode(errors="surrogatepass")
+    return (
+        set() if rest.isprintable() else {character for character in set(rest) if not character.isprintable()}
+    )

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 from sessionmcp.text.stopwords import STOPWORDS
 from sessionmcp.text.terms import is_unspaced, tokens
@@ -28,9 +29,8 @@ def keywords(title: str, prompts: Sequence[str]) -> list[str]:
     """The words that recur across most prompts, earliest first among equals."""
     scores: Counter[str] = Counter()
     for weight, text in [(_TITLE_WEIGHT, title), *((1, prompt) for prompt in prompts)]:
-        for word, count in Counter(tokens(_NOT_PROSE.sub(" ", text))).items():
-            if word not in _IGNORED and _is_telling(word):
-                scores[word] += 2 * weight + min(count, 4)
+        for word, count in Counter(filter(_is_telling, tokens(_NOT_PROSE.sub(" ", text)))).items():
+            scores[word] = scores.get(word, 0) + 2 * weight + min(count, 4)
     for word in [word for word in scores if word.endswith("s") and word[:-1] in scores]:
         scores[word[:-1]] += scores.pop(word)
     return [word for word, _ in scores.most_common(_COUNT)]
@@ -49,7 +49,10 @@ def stand_in_title(prompts: Sequence[str]) -> str:
     return ", ".join(dict.fromkeys([spoken[0], *prompts]))
 
 
+@lru_cache(maxsize=16384)
 def _is_telling(word: str) -> bool:
+    if word in _IGNORED:
+        return False
     if is_unspaced(word[0]):
         return len(word) == 2 and not set(word) & set("的了是在我你和把吗呢")
     return 3 <= len(word) <= 24 and word[0].isalpha() and word.rstrip("0123456789").isalpha()

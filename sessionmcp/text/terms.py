@@ -37,6 +37,7 @@ _HUMP = rb"A(?:(?<=aA)|(?<=AA)(?=aa))[aA]*"
 _BETWEEN_PARTS = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _NON_ASCII = r"[^\x00-\x7f][^\x00-\x7f]*"
 _ASCII = bytes(range(128))
+_RARE_TO_SPACE = _ASCII + b" " * 128
 _SEPARATORS = {code: " " for code in _ASCII if not chr(code).isalnum()}
 _MOST_REPLACED = 24
 _LONGEST_IDENTIFIER = 64
@@ -47,11 +48,13 @@ def index_terms(text: str) -> str:
     """What FTS5 indexes for `text`: its folded words, then the parts of its camelCase words."""
     data = text.encode()
     cases = data.translate(_LETTER_CASES)
-    identifiers = dict.fromkeys(
-        data[cases.rfind(b" ", 0, hump.start()) + 1 : hump.end()] for hump in compiled(_HUMP).finditer(cases)
-    )
-    parts = [_spaced_parts(word) for word in identifiers if len(word) <= _LONGEST_IDENTIFIER]
-    return " ".join([_with_bigrams(text), *parts])
+    identifiers = [
+        data[start:end]
+        for hump in compiled(_HUMP).finditer(cases)
+        if (end := hump.end()) - (start := cases.rfind(b" ", 0, end) + 1) <= _LONGEST_IDENTIFIER
+    ]
+    words = _with_bigrams(text)
+    return " ".join([words, *map(_spaced_parts, dict.fromkeys(identifiers))]) if identifiers else words
 
 
 def tokens(text: str) -> list[str]:
@@ -68,9 +71,8 @@ def fold(text: str) -> str:
     """`text` without case or accents."""
     if text.isascii():
         return text.lower()
-    # Most text has a few dashes and arrows, and replacing those beats looking every character up.
     data = text.encode(errors="surrogatepass").lower()
-    rare = data.translate(None, _ASCII).decode(errors="surrogatepass")
+    rare = _rare_characters(data)
     changing = [character for character in set(rare) if _FOLDED[ord(character)].lower() != character]
     if len(changing) > _MOST_REPLACED or not unicodedata.is_normalized("NFC", rare.translate(_FOLDED)):
         return _folded(text).lower()
@@ -86,7 +88,22 @@ def is_unspaced(character: str) -> bool:
 
 
 def _with_bigrams(text: str) -> str:
-    return text if text.isascii() else compiled(_NON_ASCII).sub(lambda run: _terms_of(run[0]), text)
+    if text.isascii():
+        return text
+    data = text.encode(errors="surrogatepass")
+    if all(map(_is_separator, set(_rare_characters(data)))):
+        return data.translate(_RARE_TO_SPACE).decode()
+    return compiled(_NON_ASCII).sub(lambda run: _terms_of(run[0]), text)
+
+
+def _rare_characters(data: bytes) -> str:
+    """Most text is ASCII but for a few dashes and arrows, and only those need looking up."""
+    return data.translate(None, _ASCII).decode(errors="surrogatepass")
+
+
+@lru_cache(maxsize=4096)
+def _is_separator(character: str) -> bool:
+    return _run_terms(character).isspace()
 
 
 def _terms_of(run: str) -> str:

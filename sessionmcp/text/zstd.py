@@ -1,6 +1,7 @@
 """Zstandard, which joined the standard library in Python 3.14."""
 
 import sys
+from functools import cache
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -12,5 +13,10 @@ __all__ = ["pack", "zstd"]
 
 def pack(data: bytes, level: int = 3) -> bytes:
     """Compressed with a checksum, so that a flipped bit is an error and not a different text."""
+    return _compressor(level).compress(data, zstd.ZstdCompressor.FLUSH_FRAME)
+
+
+@cache
+def _compressor(level: int) -> zstd.ZstdCompressor:
     parameter = zstd.CompressionParameter
-    return zstd.compress(data, options={parameter.compression_level: level, parameter.checksum_flag: 1})
+    return zstd.ZstdCompressor(options={parameter.compression_level: level, parameter.checksum_flag: 1})

@@ -9,7 +9,7 @@ from sessionmcp.text.clean import printable
 from sessionmcp.text.clip import head_and_tail, one_line
 from sessionmcp.text.dates import parse_since, parse_until
 from sessionmcp.text.keywords import keywords
-from sessionmcp.text.terms import fold
+from sessionmcp.text.terms import fold, tokens
 from sessionmcp.text.width import display_width, fit
 
 MARKER = "⟦SECRET:0123456789ab⟧"
@@ -28,6 +28,23 @@ def test_printable_text_is_valid_and_holds_no_controls(text):
     clean = printable(text)
     assert not re.search("[\0-\x08\x0b-\x1f\x7f-\x9f]", clean.encode().decode())
     assert printable(clean) == clean
+
+
+@pytest.mark.parametrize(
+    ("text", "clean"),
+    [
+        ("a\r\nb\rc\u2028d\n", "a\nb\nc\nd\n"),
+        ("\ufeff→ \x1b[1mé\x1b[0m\x00\x85\u202e\u2066\t\ud800", "→ é\t?"),
+        ("no\xa0break 👩\u200d💻\n", "no\xa0break 👩\u200d💻\n"),
+    ],
+)
+def test_printable_removes_only_what_hides_or_commands(text, clean):
+    assert printable(text) == clean
+
+
+@given(st.text(st.sampled_from("aZ9 _-→—…│™²\xa0\xad\u0301\u0338\ufe0f✅") | st.characters(codec="utf-8")))
+def test_a_text_has_the_same_tokens_whatever_script_follows_it(text):
+    assert tokens(f"{text} 数") == [*tokens(text), "数"]
 
 
 @given(st.text("ab 数据é\u0301", max_size=20), st.integers(1, 20))

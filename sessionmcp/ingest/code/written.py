@@ -198,4 +198,4 @@ def _in_order(edits: list[Edit], state: State | None) -> list[Edit]:
 
 
 def _plain(text: str) -> str:
-    return text.replace("\r\n", "\n")
+    return text.replace("\r\n", "\n") if "\r" in text else text

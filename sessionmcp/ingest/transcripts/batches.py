@@ -11,7 +11,7 @@ from sessionmcp.ingest.transcripts.context import Context, secrets_in_file
 from sessionmcp.ingest.transcripts.long_text import redacted_within, scan_pieces
 from sessionmcp.ingest.transcripts.survey import Change
 from sessionmcp.ingest.vault.env_files import found_in_env_file
-from sessionmcp.model import Agent, Redacted
+from sessionmcp.model import Action, Agent, Kind, Redacted
 from sessionmcp.secrets.gate import Found, Gate
 from sessionmcp.sources import events, read_events
 from sessionmcp.sources.events import Checkpoint, Event, Message, SessionSeen
@@ -39,6 +39,8 @@ class SessionBatch:
         self.branches: list[Redacted] = []
         self.forked_from: str | None = None
         self.title = (0, "")
+        self.drafts: list[tuple[int, Kind, int, Redacted, Action, int, Redacted]] = []
+        """Messages whose search terms are still to be made, which is faster for all at once."""
         self.messages: list[NewMessage] = []
         self.first_at = 0
         self.files: dict[Redacted, bool] = {}
@@ -98,6 +100,7 @@ class BatchMaker:
 
     def _finish(self, agent: Agent, progress: Progress, checkpoint: Checkpoint) -> Batch:
         for session, replay in self._sessions.values():
+            session.messages, session.drafts = [new_message(*draft) for draft in session.drafts], []
             session.written = replay.finish()
             self._note_found(session, max((file.at for file in session.written), default=0), "tool_call")
         sessions = [session for session, _ in self._sessions.values()]
@@ -159,7 +162,7 @@ class BatchMaker:
             redacted = redacted_within(self._gate, text, path, limit) if text else Redacted("")
         self._note_found(session, at, kind, path)
         key, link = key_of(message.key), _link(message.call_id or message.follows)
-        session.messages.append(new_message(key, kind, at, self._label(message.tool), action, link, redacted))
+        session.drafts.append((key, kind, at, self._label(message.tool), action, link, redacted))
         session.first_at = session.first_at or at
         if path:
             session.files.setdefault(self._label(path), False)
