@@ -72,7 +72,8 @@ def quoted_query(query: str) -> str:
 def discreet(result: Result) -> Result:
     """`result` without any secret that it repeats from the question. Both front ends pass theirs through.
 
-    Loading the rules takes longer than a search, so words that the hits account for are spared it.
+    Loading the rules takes longer than a search, so plain words, and words that the hits account for,
+    are spared it.
     """
     fields: dict[str, Any] = result._asdict() if hasattr(result, "_asdict") else {}
     echoes = {name: value for name, value in fields.items() if name in _ECHOES and value and any(value)}
@@ -82,10 +83,16 @@ def discreet(result: Result) -> Result:
     words = [word for value in echoes.values() if isinstance(value, str) for word in value.split()]
     if not echoes or (hits and not any(_is_stray_token(word, hits) for word in words)):
         return result
+    if all(isinstance(value, str) for value in echoes.values()) and all(map(_is_plain_word, words)):
+        return result
     from sessionmcp.ops.vault.echoes import without_secrets
 
     cleaned = without_secrets(tuple(echoes.values()), echoes.values())
     return type(result)(**fields | dict(zip(echoes, cleaned, strict=True)))
+
+
+def _is_plain_word(word: str) -> bool:
+    return len(word) < 12 and word.isascii() and word.isalpha() and word.islower()
 
 
 def _is_stray_token(word: str, hits: object) -> bool:

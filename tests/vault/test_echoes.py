@@ -110,10 +110,11 @@ def test_a_broken_file_does_not_stop_the_rules(cli, settings, session, file):
     assert outcome.status == 2 and "no option --⟦SECRET⟧" in outcome.err
 
 
-@pytest.mark.parametrize("query", ["refund", "refund zebra", "refund utf8mb4_bin"])
-def test_a_search_with_hits_does_not_load_the_rules(cli, history, query):
+@pytest.mark.parametrize("query", ["refund", "refund zebra", "refund utf8mb4_bin", "zebra crossing"])
+def test_an_ordinary_search_does_not_load_the_rules(cli, history, query):
     history.session().user("the refund table is utf8mb4_bin")
     cli("index")
     script = "import sys; from sessionmcp.cli import main; main(); print(*sys.modules)"
     out = subprocess.check_output([sys.executable, "-c", script, "search", query], text=True)
-    assert "table is" in out and "sessionmcp.secrets" not in out
+    assert ("table is" in out) == ("refund" in query)
+    assert "sessionmcp.secrets" not in out
