@@ -17,6 +17,8 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable
+from functools import partial
+from itertools import product
 from pathlib import Path
 
 from benchmarks.code_index_copies import ALTERATIONS, Planted, plant_copies
@@ -29,6 +31,7 @@ QUERIES = (
     *("retry with backoff", "parse url", "payments", "postgres", "get", "escape html", "connection pool"),
     *("ReadFile", "format date", "browser automation", "verify signature", "llm", "no such thing anywhere"),
 )
+COMMON_WORDS = ("get", "self", "error", "string", "new", "name", "value", "test")
 Span = tuple[str, int, int]
 
 
@@ -69,13 +72,24 @@ def measure_speed(tree: Path) -> None:
     print(f"{usage.ru_utime + usage.ru_stime:.1f} CPU-s, {megabytes:.0f} MB")
     print(f"largest process: {usage.ru_maxrss / (1e6 if sys.platform == 'darwin' else 1e3):.0f} MB")
     print(f"idle refresh of every tree, whole process: {median_ms(lambda: command('code', 'index')):.0f} ms")
-    finds = {query: median_ms(lambda query=query: find_implementation(settings, query)) for query in QUERIES}
-    slowest = max(finds, key=finds.__getitem__)
-    print(f"warm find: median {statistics.median(finds.values()):.1f} ms, ", end="")
-    print(f"slowest {finds[slowest]:.1f} ms ({slowest!r})")
+    report_finds("warm find", [(query, None) for query in QUERIES])
+    report_finds("warm find of a common word", [(word, None) for word in COMMON_WORDS])
+    projects = [str(folder) for folder in tree.iterdir() if folder.is_dir()]
+    report_finds("the same within a project", list(product(COMMON_WORDS, projects)))
     print(f"find, whole process: {median_ms(lambda: command('code', 'find', QUERIES[0])):.0f} ms")
     print(f"duplication report, whole process: {median_ms(lambda: command('code', 'dup')):.0f} ms")
     print(f"duplication report, warm: {median_ms(lambda: list_duplication(settings)):.0f} ms")
+
+
+def report_finds(title: str, questions: list[tuple[str, str | None]]) -> None:
+    settings = load_settings()
+    times = {
+        (query, project): median_ms(partial(find_implementation, settings, query, project=project))
+        for query, project in questions
+    }
+    slowest = max(times, key=times.__getitem__)
+    median = statistics.median(times.values())
+    print(f"{title}: median {median:.1f} ms, slowest {times[slowest]:.1f} ms {slowest}")
 
 
 def command(*words: str) -> str:
