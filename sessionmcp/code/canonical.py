@@ -16,11 +16,19 @@ class Canonical(NamedTuple):
     """A file or folder: whole, or its last parts."""
     symbol: str = ""
 
-    def covers(self, path: str, symbol: str) -> bool:
+    @property
+    def place(self) -> str:
+        return f"{self.path}:{self.symbol}" if self.symbol else self.path
+
+    def covers(self, path: str, owner: str, name: str) -> bool:
         subject = "/" + path.replace("\\", "/").lstrip("/") + "/"
         wanted = "/" + self.path.strip("/") + "/"
         is_there = subject.startswith(wanted) if self.path.startswith("/") else wanted in subject
-        return is_there and self.symbol in ("", symbol)
+        if not (is_there and self.symbol):
+            return is_there
+        *qualifiers, wanted_name = self.symbol.split(".")
+        # What stands before a plain function's name is its module.
+        return wanted_name == name and (not qualifiers or owner in ("", qualifiers[-1]))
 
 
 def read_canonical(settings: Settings) -> list[Canonical]:
@@ -67,4 +75,4 @@ def _entry(capability: str, value: str) -> Canonical:
     if not colon or "/" in symbol:
         path, symbol = value.replace("\\", "/"), ""
     path = os.path.normpath(os.path.expanduser(path.rstrip(":")))
-    return Canonical(capability, path, "" if symbol.isdigit() else symbol.rpartition(".")[2])
+    return Canonical(capability, path, "" if symbol.isdigit() else symbol)

@@ -10,10 +10,11 @@ _COMMENT_STARTS = (b"//", b"/*", b"* ", b"*/", b"# ", b"##")
 _ATTRIBUTE_STARTS = (b"@", b"#[", b"[", b"template")
 _MARKUP = re.compile(r"\*\**/$|</?summary>|@brief\s|\\brief\s")
 _LEADING_ATTRIBUTES = re.compile(rb"(?:(?:@[\w.]+(?:\([^\n]*\))?|#?\[[^\n]*\])\s+)*")
-_TRAILING_COMMENT = re.compile(r"(?m)(?:^|\s)(?:#|//) .*")
+_COMMENT = re.compile(r"(?m)(?:^|\s)(?:(?:#|//) .*|/\*[*\s][\s\S]*?(?:\*/|\Z))")
 _OPENING_BREAK, _CLOSING_BREAK = re.compile(r"\(\n\s*"), re.compile(r",?\n\s*\)")
 _NOT_DOCUMENTATION = ("@", "<", "Copyright", "SPDX", "-*-", "eslint", "MARK:", "frozen_string_literal")
-_MOST_COMMENT_LINES = 60
+_MOST_COMMENT_LINES = 400
+_HEADER_BYTES = 3000
 
 
 def signature(source: bytes, found: Definition) -> str:
@@ -23,8 +24,8 @@ def signature(source: bytes, found: Definition) -> str:
     if found.body_start == found.end:
         head = head.partition("\n")[0]
     elif "\n" in head:
-        if "# " in head or "// " in head:
-            head = _TRAILING_COMMENT.sub("", head)
+        if "# " in head or "// " in head or "/*" in head:
+            head = _COMMENT.sub("", head)
         if "\n" in head.rstrip():
             head = _CLOSING_BREAK.sub(")", _OPENING_BREAK.sub("(", head))
     return one_line(head, 200).rstrip(" :{;=")
@@ -39,18 +40,18 @@ def documentation(language: str, source: bytes, found: Definition) -> str:
         reach = end - 400 if end > 400 else 0
         start = source.rfind(b"\n", reach, end)
         line = source[start + 1 or reach : end].strip()
-        if line.startswith(_COMMENT_STARTS) or line in (b"*", b"#"):
+        if _is_comment(line):
             comment.append(line)
         elif comment or not line.startswith(_ATTRIBUTE_STARTS):
             break
         end = start
-    return _first_line(comment[::-1]) if comment else ""
+    return _first_line(comment[::-1]) if 0 < len(comment) < _MOST_COMMENT_LINES else ""
 
 
 def file_documentation(language: str, source: bytes) -> str:
     comment, offset = [], 0
-    for line in source[:2000].split(b"\n"):
-        if line.strip().startswith(_COMMENT_STARTS):
+    for line in source[:_HEADER_BYTES].split(b"\n"):
+        if _is_comment(line.strip()):
             comment.append(line.strip())
         elif line.strip() and not line.startswith((b"#!", b"<?php")):
             break
@@ -58,6 +59,10 @@ def file_documentation(language: str, source: bytes) -> str:
     if language == "python" and (text := _docstring(source, offset)):
         return text
     return "" if b"opyright" in b"".join(comment) else _first_line(comment)
+
+
+def _is_comment(line: bytes) -> bool:
+    return line.startswith(_COMMENT_STARTS) or line in (b"*", b"#")
 
 
 def _docstring(source: bytes, offset: int) -> str:

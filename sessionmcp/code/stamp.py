@@ -5,7 +5,7 @@ from zlib import crc32
 from sessionmcp.code.capabilities import Capability
 
 # Raise this with any change to a query, to tagging or to shapes.
-_ANALYSER_VERSION = 5
+_ANALYSER_VERSION = 6
 
 
 def analysis_stamp(table: list[Capability]) -> int:

@@ -263,3 +263,25 @@ def test_a_project_s_new_code_is_found_by_a_process_that_asked_before(code, cli,
     write_files(code / "shop", {"refunds.py": "def refund():\n    pass\n"})
     cli("code", "index")
     assert names("refund", "--project", "shop") == ["refund"]
+
+
+def test_a_canonical_method_leads_its_own_file_and_marks_no_namesake(cli, home, project, find):
+    code = "import stripe\n" + "".join(f"def stripe_job{n}():\n    stripe.run()\n" for n in range(5))
+    code += "".join(f"class {name}:\n    def pay(self):\n        stripe.run()\n" for name in ("Old", "New"))
+    cli("code", "index", project("shop", {"a.py": code}))
+    mark(home, {"stripe": "shop/a.py:New.pay"})
+    first, *others = find("stripe")
+    assert (first["owner"], first["name"], first["canonical"]) == ("New", "pay", True)
+    assert not any(one["canonical"] for one in others)
+
+
+@pytest.mark.parametrize("query", ["Matrix.invert", "Matrix::invert"])
+def test_a_qualified_name_finds_that_method_first(cli, project, names, query):
+    code = "class Matrix:\n    def invert(self):\n        pass\n\ndef invert_matrix_node():\n    pass\n"
+    cli("code", "index", project("shop", {"a.py": code}))
+    assert names(query)[0] == "invert"
+
+
+@pytest.mark.parametrize("query", ["imap", "browser automation"])
+def test_a_known_capability_that_is_not_in_use_is_not_taken_for_a_typo(code, cli, query):
+    assert cli.json("code", "find", query)["suggestions"] == []

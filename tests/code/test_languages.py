@@ -206,3 +206,18 @@ def test_degenerate_files_take_bounded_time(extension, code):
     start = time.process_time()
     analyse(extension, code)
     assert time.process_time() - start < 15
+
+
+def test_a_long_comment_gives_its_first_line():
+    code = "/**\n * Signs in.\n" + " * An example.\n" * 150 + " */\nfunction signIn() {}\n"
+    assert analyse("ts", code).symbols[1].doc == "Signs in."
+
+
+def test_a_signature_leaves_out_block_comments():
+    code = "function open(\n  /** Where it is. */\n  path: string,\n  glob = 'src/*',\n) {}\n"
+    assert analyse("ts", code).symbols[1].signature == "function open(path: string, glob = 'src/*')"
+
+
+@pytest.mark.parametrize(("rest", "doc"), [('"""Sends texts."""\n', "Sends texts."), ("x = 1\n", "")])
+def test_a_licence_with_empty_lines_is_not_a_file_s_description(rest, doc):
+    assert analyse("py", f"# BSD License\n#\n# Copyright 2020\n\n{rest}").symbols[0].doc == doc

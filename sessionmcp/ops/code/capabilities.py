@@ -60,7 +60,7 @@ def capability_uses(settings: Settings, view: CodeView, marks: list[Canonical]) 
 
 def _place(files: list[list[Occurrence]], marks: list[Canonical]) -> CapabilityPlace:
     def is_canonical(users: list[Occurrence]) -> bool:
-        return any(mark.covers(one.path, one.name) for mark in marks for one in users)
+        return any(mark.covers(one.path, one.owner, one.name) for mark in marks for one in users)
 
     users = max(files, key=lambda users: (is_canonical(users), users[0].origin == "disk", len(users)))
     first = min(users, key=lambda one: one.line)

@@ -133,7 +133,7 @@ def _groups(families: list[list[Occurrence]], forks: list[Fork]) -> list[_Group]
 
 def _described(view: CodeView, group: _Group, marks: list[Canonical], with_code: bool) -> CloneGroup:
     def is_canonical(one: Occurrence) -> bool:
-        return any(mark.covers(one.path, one.name) for mark in marks)
+        return any(mark.covers(one.path, one.owner, one.name) for mark in marks)
 
     ordered = sorted(
         group.copies,

@@ -116,10 +116,10 @@ def find_implementation(
         ranked = _ranked(strong if complete else found, scores, query or "", marks, asked)
         results = _described(view, ranked[:limit], scores, marks, show_code)
         available = {} if results else files_using(view.db, projects, mask)
-    near = near_names(table, query, 0.75) if query and not complete else []
+    near = near_names(table, query, 0.75) if query and not (complete or named_by(table, [query])[0]) else []
     return Implementations(
         *(query, capability, project, results, len(ranked) > limit, bool(found and not complete)),
-        *(tuple(name for name in near if name != (query or "").lower()), tuple(asked), available),
+        *(tuple(near), tuple(asked), available),
     )
 
 
@@ -140,7 +140,7 @@ def _scores(
         # The user's choice is an answer even where nothing in it gave the capability away.
         for file in queries.files_named(view.db, mark.path, mark.path):
             held = queries.symbols_in(view.db, file.source)
-            covered = [symbol for symbol, _, name, _, _ in held if mark.covers(file.path, name)]
+            covered = [symbol for symbol, owner, name, _, _ in held if mark.covers(file.path, owner, name)]
             if covered and not any(symbol in scores and scores[symbol].complete for symbol in covered):
                 scores[min(covered)] = Score(1, f"canonical.json names it for {mark.capability}")
     return scores
@@ -154,38 +154,44 @@ def _ranked(
     asked: list[Canonical],
 ) -> list[Occurrence]:
     """Canonical code first and tests last; between them by score, with no file crowding out the others."""
+    wanted = joined(query)
 
     def points(one: Occurrence) -> float:
         # A short name made of the words asked for is a closer match than a long one that has them.
         closeness = (
-            min(1, len(joined(query)) / len(one.name)) if one.name and "name" in scores[one.symbol].why else 0
+            min(1, len(wanted) / len(one.name)) if one.name and "name" in scores[one.symbol].why else 0
         )
         size = min(one.end_line - one.line, FULL_SIZE) / FULL_SIZE if one.name else 0
         bonus = (
             0.15 * closeness + 0.05 * size + 0.03 * (one.origin == "disk") - 0.03 * one.name.startswith("_")
         )
-        return scores[one.symbol].points + bonus + (not one.name and names_file(query, one.path))
+        return scores[one.symbol].points + bonus + is_spelled_out(one)
+
+    def is_spelled_out(one: Occurrence) -> bool:
+        """As `billing.py` names a file, and `Matrix::invert` a method."""
+        if not one.name:
+            return names_file(query, one.path)
+        return bool(one.owner) and wanted == joined(one.owner + one.name)
 
     def is_canonical(one: Occurrence) -> bool:
         # An entry for something else lifts only a strong match.
         relevant = marks if scores[one.symbol].points >= _STRONG else asked
-        return any(mark.covers(one.path, one.name) for mark in relevant)
+        return any(mark.covers(one.path, one.owner, one.name) for mark in relevant)
 
     with_symbols = {one.path for one in found if one.name}
-    seen: defaultdict[str, int] = defaultdict(int)
+    seen: defaultdict[tuple[str, bool], int] = defaultdict(int)
     keyed = []
     for score, one in sorted(
         ((points(one), one) for one in found), key=lambda pair: (-pair[0], pair[1].path)
     ):
         if one.name or one.path not in with_symbols or names_file(query, one.path):
-            seen[one.path] += 1
-            crowded = seen[one.path] > _PER_FILE
-            is_asked = any(mark.covers(one.path, one.name) for mark in asked)
+            is_asked = any(mark.covers(one.path, one.owner, one.name) for mark in asked)
+            is_chosen = is_canonical(one)
+            # Counted apart, or its neighbours in a file could crowd out the canonical function.
+            seen[one.path, is_chosen] += 1
+            crowded = seen[one.path, is_chosen] > _PER_FILE
             keyed.append(
-                (
-                    (not is_asked or crowded, not is_canonical(one) or crowded, one.is_test, crowded, -score),
-                    one,
-                )
+                ((not is_asked or crowded, not is_chosen or crowded, one.is_test, crowded, -score), one)
             )
     return [one for _, one in sorted(keyed, key=lambda pair: pair[0])]
 
@@ -208,7 +214,9 @@ def _described(
     text_of = lru_cache(64)(partial(source_text, view.db))
     for one in chosen:
         copies = distinct_copies(families[one.family] if one.family else alike[one.symbol])
-        keys = tuple(dict.fromkeys(mark.capability for mark in marks if mark.covers(one.path, one.name)))
+        keys = tuple(
+            dict.fromkeys(mark.capability for mark in marks if mark.covers(one.path, one.owner, one.name))
+        )
         session, at, origin = _first_author(view, one, text_of)
         results.append(
             Implementation(

@@ -106,5 +106,5 @@ def _suggestions(result: Implementations) -> str:
 def _canonical(result: Implementations) -> str:
     marks = result.canonical[:5]
     return "".join(
-        f"\ncanonical.json names {one_line(mark.path, 300)} for {mark.capability}." for mark in marks
+        f"\ncanonical.json names {one_line(mark.place, 300)} for {mark.capability}." for mark in marks
     )

@@ -14,9 +14,7 @@ def render_code_map(result: CodeMap, style: Style) -> str:
     if result.canonical:
         lines += ["## Canonical implementations", ""]
         for mark in result.canonical:
-            lines.append(
-                f"- {_code(mark.capability)}: {_code(mark.path + f':{mark.symbol}' * bool(mark.symbol))}"
-            )
+            lines.append(f"- {_code(mark.capability)}: {_code(mark.place)}")
         lines.append("")
     if result.capabilities:
         lines += ["## Capabilities", ""]
