@@ -1,5 +1,7 @@
 """When one tool call is another attempt at an earlier one."""
 
+import re
+
 from sessionmcp.store.archive.messages import StoredMessage
 from sessionmcp.store.archive.schema import session_of
 from sessionmcp.text.shell import (
@@ -11,6 +13,9 @@ from sessionmcp.text.shell import (
     same_folder,
     same_step,
 )
+
+# Of a pattern or a script given as one word. Its start narrows enough, and each token costs a look-up.
+_TAIL = re.compile(r"(?<=.{24})[ -/:-@|\\].*", re.DOTALL)
 
 
 def signature(call: StoredMessage) -> tuple[Step, ...]:
@@ -63,9 +68,9 @@ def search_words(call: StoredMessage, step: Step) -> str:
         # The folders above are in every call of the project, and cost the most to look up.
         words = ["/".join(path.split("/")[-2:]) for path in step[1:]]
     elif call.action != "run":
-        words = " ".join(step[1:]).split()[:8]
+        words = [_TAIL.sub("", word) for word in " ".join(step[1:]).split()[:8]]
     else:
-        words = [word.rstrip("/").rpartition("/")[2] for word in step[:8] if "<<" not in word]
+        words = [_TAIL.sub("", word.rstrip("/").rpartition("/")[2]) for word in step[:8] if "<<" not in word]
     quoted = ['"' + word.replace('"', " ") + '"' for word in words if len(word) < 300]
     return " ".join(
         f"({word} OR {word[1:-1]}3)" if word in ('"python"', '"pip"') else word for word in quoted
