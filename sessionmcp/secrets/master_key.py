@@ -8,10 +8,10 @@ Functions that write need the writer lock.
 import json
 import os
 import sys
-from typing import Literal, NamedTuple
 
 from sessionmcp.config import Settings, replace_private
 from sessionmcp.errors import SessionMcpError
+from sessionmcp.light_typing import Literal, NamedTuple
 
 KEYS_FILE, MASTER_KEY_FILE = "vault-keys.json", "master.key"
 # How long to wait for the keyring when nobody is watching, and when somebody may be typing a password.
