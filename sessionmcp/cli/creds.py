@@ -181,7 +181,12 @@ COMMANDS = {
     "creds unblock": Command(
         "Let a forgotten value into the vault again",
         (
-            argument("blocked", nargs="?", metavar="FINGERPRINT", help="as `creds blocked` lists it"),
+            argument(
+                "blocked",
+                nargs="?",
+                metavar="NAME",
+                help="a name or fingerprint, as `creds blocked` lists it",
+            ),
             argument("--fingerprint", help="the same, spelt as for `creds forget`"),
             JSON,
         ),
