@@ -11,6 +11,8 @@ from sessionmcp.config import load_settings
 from sessionmcp.errors import SessionMcpError
 from sessionmcp.ingest.code.trees import trees_are_due
 from sessionmcp.ingest.code.workers import in_parallel
+from sessionmcp.store.code.schema import CODE
+from sessionmcp.store.database import column, reading
 from tests.code.samples import CHARGE, RETRY, SLUG, add_worktree, git, write_files
 
 WANTED = "def wanted():\n    pass\n"
@@ -238,6 +240,16 @@ def test_a_text_that_is_stored_already_is_not_parsed_again(cli, home, project, p
     project("blog", {"a.py": WANTED, "b.py": RETRY, "c.py": RETRY})
     cli("code", "index")
     assert (parsed, paths()) == ([("python", RETRY.encode())], ["blog/a.py", "shop/a.py"])
+
+
+def test_terms_of_deleted_code_do_not_pile_up_to_slow_every_search(cli, project, settings):
+    root = project("shop", {"a.py": "def zanzibar():\n    pass\n"})
+    cli("code", "index", root)
+    write_files(root, {"a.py": WANTED})
+    cli("code", "index")
+    with reading(settings, CODE) as db:
+        terms = b"".join(column(db, "SELECT block FROM symbol_terms_data"))
+    assert b"want" in terms and b"zanzibar" not in terms
 
 
 def test_a_changed_file_is_found_even_if_its_refresh_is_cut_short(cli, project, names, monkeypatch):

@@ -68,6 +68,7 @@ class TreeReader:
         self._settings, self._db, self._gate = settings, db, gate
         self._secrets: list[Found] = []
         self._has_learned = False
+        self.symbols_added = 0
         self._capabilities = capability_table(settings.capabilities)
         self._stamp = analysis_stamp(self._capabilities)
         self._is_excluded = cache(partial(names_project, excluded_folders(settings)))
@@ -188,7 +189,9 @@ class TreeReader:
 
     def _save_source(self, item: tuple[int, Source], analysis: AnalysisRows | None) -> None:
         bare = Analysis([Symbol("", "", "file", 1, item[1].lines, "", "")], [])
-        save_analysis(self._db, item[0], analysis or pack_analysis(bare), self._stamp)
+        analysis = analysis or pack_analysis(bare)
+        save_analysis(self._db, item[0], analysis, self._stamp)
+        self.symbols_added += len(analysis.symbols)
 
     def _name(self, path: str) -> Redacted:
         return self._gate.redact_quietly(printable(path))

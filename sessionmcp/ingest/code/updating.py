@@ -11,7 +11,12 @@ from sessionmcp.store.archive.schema import INDEX, is_excluded
 from sessionmcp.store.code.contents import forget_project
 from sessionmcp.store.code.files import keep_trees, remembered_roots, stored_projects
 from sessionmcp.store.code.schema import enlarge_cache
-from sessionmcp.store.code.sources import note_change, save_configured_capabilities, shelve_sources
+from sessionmcp.store.code.sources import (
+    note_change,
+    save_configured_capabilities,
+    shelve_sources,
+    tidy_terms,
+)
 from sessionmcp.store.code.visibility import Visibility, searchable_sources, visibility_for
 from sessionmcp.store.database import Database, flush_log, reading
 
@@ -42,6 +47,7 @@ def _analyse(settings: Settings, db: Database, reader: TreeReader) -> None:
     reader.analyse_stale(wanted)
     with db:
         shelve_sources(db, wanted)
+        tidy_terms(db, reader.symbols_added)
         link_shapes(db)
         note_change(db)
 

@@ -19,6 +19,7 @@ from sessionmcp.store.code.files import (
 from sessionmcp.store.code.sources import (
     add_source,
     configured_capabilities,
+    merge_terms,
     note_change,
     pack_analysis,
     pack_source,
@@ -145,8 +146,7 @@ def _rewrite_edits(db: Database, scrub: Scrub) -> int:
 
 def _finish_erasing(db: Database) -> None:
     _analyse_uncovered(db)
-    # FTS5 only marks a deleted row. Its terms stay in the file until the index is merged.
-    db.execute("INSERT INTO symbol_terms (symbol_terms) VALUES ('optimize')")
+    merge_terms(db)
     note_change(db)
 
 

@@ -16,6 +16,8 @@ from sessionmcp.store.database import Database, column, rows, scalar
 from sessionmcp.text.terms import fold, index_terms
 from sessionmcp.text.zstd import pack, zstd
 
+_MOST_TERM_ROWS_PER_SYMBOL = 1.15
+
 
 class Source(NamedTuple):
     digest: bytes
@@ -116,6 +118,21 @@ def save_analysis(db: Database, source: int, analysis: AnalysisRows, stamp: int)
     sql = "INSERT INTO symbol_terms (rowid, whole, name, about, uses) VALUES (? + ?, ?, ?, ?, ?)"
     db.executemany(sql, [(first, *row) for row in analysis.terms])
     db.executemany("INSERT INTO tags VALUES (? + ?, ?, ?)", [(first, *row) for row in analysis.tags])
+
+
+def tidy_terms(db: Database, symbols_added: int) -> None:
+    """Merge the search terms once many belong to deleted symbols, since every search reads those too."""
+    held = int(str(read_meta(db, "term_rows") or 0)) + symbols_added
+    if held > _MOST_TERM_ROWS_PER_SYMBOL * scalar(db, "SELECT count(*) FROM symbols"):
+        merge_terms(db)
+    elif symbols_added:
+        write_meta(db, "term_rows", held)
+
+
+def merge_terms(db: Database) -> None:
+    """FTS5 only marks a deleted row. Its terms stay in the file until the index is merged."""
+    db.execute("INSERT INTO symbol_terms (symbol_terms) VALUES ('optimize')")
+    write_meta(db, "term_rows", scalar(db, "SELECT count(*) FROM symbols"))
 
 
 def _about_terms(symbol: Symbol) -> str:
