@@ -8,7 +8,7 @@ from itertools import accumulate
 from sessionmcp.model import MARKER_CLOSE, MARKER_OPEN
 from sessionmcp.secrets.floods import ALWAYS_READ, without_floods
 from sessionmcp.secrets.rules import json_strings
-from sessionmcp.secrets.rules.catalog import FORMAT_IDS, RANKS, TRIGGERS
+from sessionmcp.secrets.rules.catalog import FORMAT_IDS, GUESS_IDS, RANKS, TRIGGERS
 from sessionmcp.secrets.rules.rule import Finding, Hit
 from sessionmcp.secrets.stamp import rules_stamp
 from sessionmcp.secrets.triggers import Triggers
@@ -104,7 +104,7 @@ def _confirmed(text: str, path: str, ends: list[tuple[int, int]]) -> Iterator[Fi
 
 
 def _settled(text: str, findings: list[Finding]) -> list[Finding]:
-    secrets = _merged(finding for finding in findings if finding.role == "secret")
+    secrets = _merged(_without_second_guesses([finding for finding in findings if finding.role == "secret"]))
     settings = _merged(finding for finding in findings if finding.role == "setting")
     if MARKER_OPEN in text:
         markers = [marker.span() for marker in _MARKER.finditer(text)]
@@ -112,6 +112,16 @@ def _settled(text: str, findings: list[Finding]) -> list[Finding]:
         settings = list(_clear_of(markers, settings))
     spans = {secret[:2] for secret in secrets}
     return sorted(secrets + [setting for setting in settings if setting[:2] not in spans], key=_outer_first)
+
+
+def _without_second_guesses(secrets: list[Finding]) -> Iterator[Finding]:
+    """A guess must not move the edges of a value that the vault is to hold."""
+    sure = _merged(secret for secret in secrets if secret.confident)
+    ends = [secret.end for secret in sure]
+    for secret in secrets:
+        after = bisect_right(ends, secret.start)
+        if secret.rule not in GUESS_IDS or after == len(sure) or sure[after].start >= secret.end:
+            yield secret
 
 
 def _outer_first(finding: Finding) -> tuple[int, int, int]:

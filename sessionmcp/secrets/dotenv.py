@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 _ASSIGNMENT = re.compile(r"[ \t]*+(?:export[ \t]++)?([A-Za-z_][\w.-]*+)[ \t]*+(?:=|:(?=[ \t]))([ \t]*+)")
 # Each stops at the first quote that is not escaped, so a missing one costs a single pass.
-_QUOTED = re.compile(r"""(?:"((?:[^"\\]|\\.)*+)"|'([^']*+)'|`([^`]*+)`)[ \t]*+(?:\#.*?)?$""", re.M | re.S)
+_QUOTED = re.compile(r"""(?:"((?>(?:[^"\\]|\\.)*))"|'([^']*+)'|`([^`]*+)`)[ \t]*+(?:\#.*?)?$""", re.M | re.S)
 _COMMENT = re.compile(r"[ \t]#")
 _ESCAPE = re.compile(r'\\([nrt"\\$])')
 _ESCAPED = {"n": "\n", "r": "\r", "t": "\t"}

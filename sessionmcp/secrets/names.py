@@ -15,27 +15,29 @@ def word_set(words: str) -> frozenset[str]:
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PASSWORD = re.compile(
     r"\w*(?:passwords?|passwd|passphrase|passcode|passwort|pwd)|masterauth|authtok|pw|pswd|psw|psk|mnemonic"
-    r"|senha|contrasena|(?:db|ssh|user|admin|root|require|store|key|mysql|pg|smtp|ftp|mail|bind"
-    r"|redis|sudo|new|my)(?:pass|pw)"
+    r"|senha|contrasena|kennwort|wachtwoord|mima|\w{2,}pw"
+    r"|(?!by|com|encom|sur|over|under|tres|multi|sub|low|high|band|one|two|pre|post|render|first)\w{2,}pass"
 )
 _SECRET = re.compile(
     r"\w*secret|\w*(?:api|app|access|secret|private|auth|master|license|encryption)keys?"
     r"|\w*(?:api|access|auth|refresh|bot|session)token|bearer"
 )
 _NO_KEY = re.compile(r"(?:mon|don|hot|tur|hoc|joc|whis|sub|pub|public|signing|host|site|sort)key")
+_SESSION_HEADER = re.compile(r"(?i)(?:api|auth|user)-session(?:-id)?$")
 _HINTS = word_set(
     """key keys token tokens secrets credential credentials creds auth authorization salt pepper sig pat sk
-    ak cookie sessionid sessid phpsessid jsessionid hmac jwt seed sessdata"""
+    tk ak cookie sessionid sessid phpsessid jsessionid hmac jwt seed sessdata license licence"""
 )
 _SECRET_KINDS = word_set(
     """api app access secret private priv auth master license licence encryption encrypt signing sign client
     account subscription admin service role session shared jwt hmac aes crypto cipher deploy refresh bot
-    bearer oauth personal security webhook server write ingest mch pay application consumer unseal"""
+    bearer oauth personal security webhook server write ingest mch pay application consumer unseal preshared
+    activation product recovery decryption sdk integration stream"""
 )
 # A key or token of these kinds opens nothing.
 _PUBLIC_KINDS = word_set(
     """public pub publishable site cache foreign sort partition hash range row object idempotency storage
-    lookup map dedup dedupe unique index query translation message i label gpg host page next prev
+    lookup map dedup dedupe unique index query translation message i label gpg socket host page next prev
     continuation cursor sync cancel cancellation eos bos pad unk sep cls mask start end stop max min total
     input output num design color contract commit file method function type project issue recv ssh past"""
 )
@@ -43,11 +45,13 @@ _PASS_IS_A_VERB = word_set(
     """first second third single multi render shadow compiler proxy fastcgi uwsgi grpc scgi low high band
     forward backward to should must will did does all tests test boarding next last current lint one two"""
 )
+_PHRASE_KINDS = word_set("pass seed recovery secret master backup key")
+_CODE_KINDS = word_set("access activation auth authorization backup license recovery security unlock")
 _PIN_KINDS = word_set("admin user card sim device login security token key hsm so unlock")
 _ASKS_OR_ACTS = word_set(
     """is has have no use show hide require requires need needs allow enable disable include with without
     forgot invalid wrong missing incorrect bad weak change reset validate check on handle toggle err error
-    label skip ask prompt existing pull"""
+    label update skip ask prompt pull"""
 )
 _NEUTRAL_ENDINGS = word_set(
     """value val material str string text plain plaintext raw b base hex encoded prod production dev
@@ -60,7 +64,8 @@ _DESCRIBING = word_set(
     field label placeholder hint prompt message msg error regex pattern policy header prefix suffix env var
     ref arn ttl expiry expires expiration timeout lifetime at time date enabled required mode method format
     algorithm alg version provider source location param input title description address fingerprint digest
-    checksum sha usage budget index class selector command cmd helper encoder manager store encryption"""
+    checksum sha usage budget index class selector command cmd helper encoder manager store encryption
+    alias"""
 )
 _SETTING_ENDINGS = word_set(
     """url uri dsn host hostname endpoint server port user username database db bucket region appid domain
@@ -79,12 +84,21 @@ def cue_of(name: str) -> Cue:
     words = words_of(name.rpartition(".")[2] if name[:1].isupper() and not name.isupper() else name)
     while len(words) > 1 and words[-1] in _NEUTRAL_ENDINGS:
         words.pop()
-    if not words or name in ("OLDPWD", "NOPASSWD") or words[-3:-1] == ["public", "key"]:
+    if (
+        not words
+        or name in ("OLDPWD", "NOPASSWD")
+        or words[-3:-1] == ["public", "key"]
+        or words[0] == "existing"
+    ):
         return ""
     if cue := _ending_cue(words):
         asks = len(words) > 1 and not _ASKS_OR_ACTS.isdisjoint((words[0], words[-2]))
         return "hint" if asks else cue
-    if words[-3:] == ["access", "key", "id"]:
+    if (
+        words[-3:] == ["access", "key", "id"]
+        or words[-2:] == ["secret", "id"]
+        or _SESSION_HEADER.search(name)
+    ):
         return "hint"
     if _names_a_setting(words):
         return "setting"
@@ -102,7 +116,7 @@ def is_public(phrase: str) -> bool:
 
 def _ending_cue(words: list[str]) -> Cue:
     last, before = words[-1], words[-2] if len(words) > 1 else ""
-    if _PASSWORD.fullmatch(last) or (last == "phrase" and before in ("pass", "seed", "recovery", "secret")):
+    if _PASSWORD.fullmatch(last) or (last == "phrase" and before in _PHRASE_KINDS):
         return "password"
     if (before, last) in (("pass", "word"), ("pass", "wd"), ("pass", "code")):
         return "password"
@@ -114,6 +128,8 @@ def _ending_cue(words: list[str]) -> Cue:
         return "secret"
     if last in ("key", "keys", "token", "tokens") and before in _SECRET_KINDS:
         return "secret"
+    if last in ("code", "codes") and not _CODE_KINDS.isdisjoint(words[-3:-1]) and before not in _DESCRIBING:
+        return "hint"
     if last in _HINTS or (last.endswith(("token", "key")) and not _NO_KEY.fullmatch(last)):
         return "" if before in _PUBLIC_KINDS else "hint"
     return ""

@@ -14,7 +14,7 @@ _REFERENCE = re.compile(
     # Templates and format strings
     | .*(?:\{\{.*\}\} | [$\#]\{.*\} | \{[A-Za-z_][a-zA-Z_.\[\]'"()]*(?:![rs])?\}).* | \{\{.* | <[%?].*
     | \{\d*\} | \\\(.* | (?:\W?%(?:\(\w+\))?[sdvqr]\W?)+ | %env\(.* | @[A-Za-z.]+[/(].* | @@?\w+@
-    | __[A-Z_]+__
+    | __[A-Z_]+__ | \(\([\w./-]+\)\) | \[[a-z]\w+\(.*\)[\w.]*\]
     # Patterns, validation rules and class names
     | \(?\.[*+].* | \[\^.* | (?:required|nullable|sometimes)[|,].* | [a-z]+(?:\.[a-z_]+){2,}\.[A-Z]\w+
     # Secret stores
@@ -29,7 +29,7 @@ _REFERENCE = re.compile(
 # A generated password can hold a pair of braces by chance.
 _BRACED_RUN = re.compile(r"([A-Za-z\d]++)\{[A-Za-z]++\}([A-Za-z\d]+)")
 _BLANKED = re.compile(
-    r"""<(?![^<>]*\d[!@\#])[^<>]*>? | \[[a-z _-]*\] | \[….* | [\W_]* | [0-]{12,}
+    r"""<(?![^<>]*\d[!@\#]|(?=\S*\d)\S*[;^*&!$(]\S*$)[^<>]*>? | \[[a-z _-]*\] | \[….* | [\W_]* | [0-]{12,}
     | [^|&!\#%^*]*<[\w -]{3,}>(?:[^|&!\#%^*]*|&\w+=.*)
     | .*(?:\.\.\.|…|\*{3}|•{3}|x{5}).* | (?:.*[\W_])?x{3,}(?:[\W_].*)?
     | (?:.*[\W_])?your(?:[\W_].*|[a-z]*(?:key|token|password|secret)\w*)
@@ -39,13 +39,20 @@ _BLANKED = re.compile(
 )
 _STAND_IN_WORDS = word_set(
     """example placeholder redacted dummy fake sample todo tbd fixme insert replace replaceme masked hidden
-    removed here changeme change mock filtered omitted"""
+    removed here changeme change mock filtered omitted generate paste"""
 )
 _FILLER = re.compile(r"(.)\1{11}|abcdefghij|0123456789abc|1234567890abc|abc123def|EXAMPLE", re.I)
 _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+")
+# No vowel, or a pair of letters that English words, pinyin and identifiers hardly ever hold.
 _UNPRONOUNCEABLE = re.compile(
-    r"^[^aeiouy]*$|[^aeiouy]{5}|q[^ul]|[jv][^aeiouywsc]|[^aeiouyn][xz]|[^aeioubdn]j|(.)\1\1"
+    r"""^(?!https?$|html$|sql$|std$|xml$|ssh$|ssl$|tls$|src$)[^aeiouy]*$
+    | (?![^aeiouy]*(?:str|ght|gth|scr|spl))[^aeiouy]{5} | (.)\1\1
+    | b[knqxz] | c[jz] | d[kqz] | f[ghjkqvxz] | g[jkqvx] | h[cfghjkqwxz] | i[wy] | j[^aeiouns] | k[hjkmrvxz]
+    | l[qz] | m[ghjqrwxz] | oq | p[jqvwz] | q[^uils] | r[jqz] | s[jxz] | t[jkqvx] | u[hkvwyz]
+    | v[^aeiouclr] | w[bfgjkmpqtvwyz] | x[bfgjknoqvwz] | y[fhjkqvxy] | z[^aeiouhlyz]""",
+    re.X,
 )
+_DIGITS_STREWN = re.compile(r"(?:[A-Za-z]\d+[A-Za-z]*?){4}")
 _MIXED = re.compile(r"(?=.*[^\W\d_])(?=.*(?:\d|[!@#$%^]|.[&*+=?~].)).{4,}", re.S)
 _PASSWORD_LIKE = re.compile(
     r"""(?=.*[a-z]) (?: (?=.*\d)(?=.*[!@\#$%^&*+])(?![+*&@\#]\w+$)[\w!@\#$%^&*+-]+
@@ -53,8 +60,8 @@ _PASSWORD_LIKE = re.compile(
     re.X,
 )
 _TECHNICAL = re.compile(
-    r"""(?: (?:hmac)?(?:sha|md|aes|rsa|[hre]s|utf|base|u?int|float|bytes|argon|pbkdf|oauth|pkcs|tls|ipv|http
-            |win|python|ecdsa|rfc|iso|cve|bip|erc|gpt|fido)[-\#]?\d{1,4}
+    r"""(?: (?:hmac)?(?:sha|md|aes|rsa|[hre]s|utf|base|u?int|float|bytes|(?:var)?char|argon|pbkdf|oauth
+            |pkcs|tls|ipv|http|win|python|ecdsa|rfc|iso|cve|bip|erc|gpt|fido)[-\#]?\d{1,4}
         | (?:ed|x)25519 | (?:ec|auth)\d\d? )
         (?:[-.]\d+)* (?:[a-z]{0,2} | (?-i:(?:[A-Z][a-z]+)*(?:Key|Token|Hash|String|Credentials)))
         (?:-[a-z\d]+)?
@@ -135,9 +142,14 @@ def _word_share(value: str) -> float:
     pieces = _PIECE.findall(value)
     size = sum(map(len, pieces))
     words = [piece for piece in pieces if len(piece) > 2 and not _UNPRONOUNCEABLE.search(piece.lower())]
-    share = sum(map(len, words)) / max(size, 1)
+    letters = float(sum(map(len, words)))
+    if value.isalpha() and not value.isupper():
+        # Capitals amid small letters are an acronym at best.
+        letters -= sum(len(word) for word in words if word.isupper()) / 2
+    share = letters / max(size, 1)
     # Among many scraps, a few short words are chance.
-    return share * 0.7 if len(pieces) >= 5 and size < len(pieces) * 3.2 else share
+    is_scraps = len(pieces) >= 5 and size < len(pieces) * 3.2
+    return share * 0.7 if is_scraps or _DIGITS_STREWN.search(value) else share
 
 
 def looks_random(value: str) -> bool:
@@ -150,8 +162,11 @@ def looks_random(value: str) -> bool:
 def is_scrambled(value: str) -> bool:
     """Letters whose case changes as no identifier's does: `kQzPwRtx`."""
     pieces = _PIECE.findall(value[:64])
-    return (
-        value.isalpha() and len(pieces) >= 4 and sum(len(piece) <= 2 for piece in pieces) * 2 >= len(pieces)
+    if not value.isalpha() or len(pieces) < 3:
+        return False
+    is_half_capitals = len(value) >= 10 and 0.4 <= sum(map(str.isupper, value[:64])) / len(value[:64]) <= 0.8
+    return is_half_capitals or (
+        len(pieces) >= 4 and sum(len(piece) <= 2 for piece in pieces) * 2 >= len(pieces)
     )
 
 
@@ -176,7 +191,8 @@ def is_location(value: str) -> bool:
     """A path, file name or URL. Base64 can begin with a slash too."""
     if _LOCATION.fullmatch(value[:300]) is None:
         return False
-    return not (value[0] == "/" and "." not in value and len(value) >= 20 and looks_random(value))
+    is_long = len(value) >= (20 if value.count("/") > 1 else 10)
+    return not (value[0] == "/" and "." not in value and is_long and looks_random(value))
 
 
 def is_uuid(value: str) -> bool:

@@ -12,6 +12,8 @@ PRINTED = [
     ("heroku auth:token", "{}", "{uuid}", "heroku_token"),
     ("cd app && echo $MAPS_API_KEY", "{}", "{hex:32}", "MAPS_API_KEY"),
     ('echo "using ${SMTP_PASS}"', "using {}", "{pw}", "SMTP_PASS"),
+    ('echo "$DB_USER:$DB_PASSWORD@$DB_HOST"', "shop2024:{}@db.internal", "{b62:12}", "DB_PASSWORD"),
+    ("echo $APP_ID $APP_SECRET $REGION", "1024 {} north", "{hex:32}", "APP_SECRET"),
     ("docker exec db printenv DB_PASSWORD", "{}", "{pw}", "DB_PASSWORD"),
     ("ls; cat ~/.vault-token 2>/dev/null", "README.md\nsrc\n{}", "{uuid}", "vault-token"),
     (
@@ -33,6 +35,7 @@ PRINTED = [
 ORDINARY = [
     ("git rev-parse HEAD # before the token change", "{hex:40}"),
     ("echo $API_KEY | sha256sum", "{hex:64}"),
+    ('echo "$DB_USER $DB_PASSWORD"', "shop2024 "),
     ("echo ${#API_KEY}", "1024"),
     ("echo $PWD", "shop2024"),
     ("echo ${DB_PASSWORD:-unset}", "unset"),
@@ -49,6 +52,8 @@ ANSWERED = [
     ("I need your Heroku API key to go on.", "sure, {} thanks", "{uuid}", "heroku_api_key"),
     ("Please provide:\n\n1. The host\n2. The FTP password", "ftp2.corp.net\n{}", "{pw}", "ftp_password"),
     ("It wants the VPN password. Can you send it?", "{}", "山水{digit:4}", "vpn_password"),
+    ("What is the wifi password?", "{}", "purple monkey {letters:7}", "wifi_password"),
+    ("What is the sudo password?", '"{}"', "my dog has {letters:6}", "sudo_password"),
     ("请提供 MySQL 的密码。", "用{}试试", "{letters:5}_{digit:4}", "mysql_password"),
 ]
 NOT_ANSWERED = [
@@ -56,6 +61,8 @@ NOT_ANSWERED = [
     ("What is the sudo password?", "it's in .env.local, see DB_PASSWORD_2"),
     ("The token is refreshed now. Which commit should I tag?", "{hex:40}"),
     ("Let me know if the token refresh works.", "revert {hex:40}"),
+    ("What is the sudo password?", "let me look it up"),
+    ("What is the sudo password?", "no idea sorry"),
     ("What is the password policy?", "strict"),
     ("I need the password to go on.", "use port 5432 and postgres16"),
     ("What is the idempotency key?", "{uuid}"),

@@ -3,11 +3,13 @@ import json
 import os
 import re
 import time
+from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import sessionmcp.secrets
 from benchmarks.redaction.cases import batches, is_wrong, load
 from sessionmcp.secrets.detector import Detector
 from sessionmcp.secrets.rules.catalog import RULES
@@ -145,6 +147,10 @@ def test_findings_are_ordered_disjoint_and_within_one_text(detector, text):
         "| key ",
         "Cookie: a=b;",
         "key,",
+        "a1B2c3D4e5F6g7H8i9J0k.",
+        "pass Maple2024 ",
+        "key abcd ",
+        "https://a/hook/",
     ],
 )
 def test_time_grows_in_step_with_repetitive_input(detector, unit):
@@ -176,6 +182,13 @@ def test_a_long_text_with_many_cues_among_its_words_is_no_flood(detector):
 def test_a_huge_value_is_removed_whole(detector):
     text = "API_KEY=" + fake("{b62:1000}") * 20_000
     assert secret_spans(detector.find(text)) == [(8, len(text))]
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5 fails on `(?:…)*+`, and Debian 12 has 3.11.2. `(?>(?:…)*)` means the same."""
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{+[\d,]+\}+)\+|[A-Z]\}(?:[*+?]|\{\{[\d,]+\}\})\+")
+    sources = Path(sessionmcp.secrets.__file__).parent.rglob("*.py")
+    assert [path.name for path in sources if possessive.search(path.read_text(encoding="utf-8"))] == []
 
 
 def test_a_detector_works_after_a_fork(detector):

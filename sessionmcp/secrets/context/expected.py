@@ -22,14 +22,18 @@ class Expected(NamedTuple):
     """What is printed before it."""
     is_alone: bool = True
     """Nothing else writes to the same output."""
+    around: tuple[str, str] | None = None
+    """Patterns for what stands before and after it, where it shares its line with other values."""
 
 
 def printed_secrets(text: str, expected: Sequence[Expected], path: str = "") -> list[Finding]:
     """Where it is unclear which line is which secret, all are removed and none is a credential."""
     hit = Hit(text, 0, path, "printed")
-    labelled = [(one, span) for one in expected if one.label for span in _lone_values(text, one)]
+    labelled = [
+        (one, span) for one in expected if one.label or one.around for span in _lone_values(text, one)
+    ]
     findings = [hit.secret(*span, one.name) for one, span in labelled]
-    if bare := [one for one in expected if not one.label]:
+    if bare := [one for one in expected if not (one.label or one.around)]:
         spans = list(_lone_values(text, bare[0]))
         is_clear = len(spans) == len(bare)
         for number, span in enumerate(spans):
@@ -54,7 +58,8 @@ def _lone_values(text: str, expected: Expected) -> Iterator[tuple[int, int]]:
     label = re.escape(expected.label) + " *" if expected.label else _FIELD
     is_certain = bool(expected.label) or (expected.is_alone and "\n" not in text.strip())
     cue = cue_of(expected.name)
-    for line in re.finditer(rf"""(?m)^[ \t]*+{label}(["']?)(\S+?)\1(?:(?<=["']),)?[ \t\r]*$""", text):
+    before, after = expected.around or (label, r"""(?:(?<=["']),)?""")
+    for line in re.finditer(rf"""(?m)^[ \t]*+{before}(["']?)(\S+?)\1{after}[ \t\r]*$""", text):
         value = line[2]
         if not could_be_secret(value) or compiled(_STATUS).fullmatch(value) or value[0] in "{[":
             continue

@@ -7,7 +7,7 @@ from sessionmcp.secrets.context.expected import GENERATED, Expected
 from sessionmcp.secrets.names import cue_of, word_set, words_of
 from sessionmcp.secrets.rules.rule import compiled
 
-_LONGEST_COMMAND = 2000
+_LONGEST_COMMAND, _MOST_VARIABLES = 2000, 12
 # Every command below holds one of these. Looking for them is much cheaper than parsing.
 _SIGNS = ("key", "token", "secret", "pass", "pw", "rand", "op ", "vault", "decrypt", "genpsk", "_pat")
 _GENERATORS = (
@@ -112,10 +112,7 @@ def _printed_by_pipeline(statement: str) -> Iterator[Expected]:
 def _printed_by_program(command: str) -> Iterator[Expected]:
     program, _, arguments = command.partition(" ")
     if program in ("echo", "printf", "Write-Output", "Write-Host"):
-        variable = compiled(_VARIABLE).search(arguments)
-        if variable and _names_a_secret(name := variable[1] or variable[2]):
-            label = compiled(r"^-\w+ |%s.*").sub("", arguments[: variable.start()])
-            yield Expected(name, label.strip())
+        yield from _echoed(arguments)
     elif program in ("cat", "head", "tail", "type", "Get-Content") and " -c" not in command:
         for path in arguments.split():
             yield from held_by(path)
@@ -124,6 +121,27 @@ def _printed_by_program(command: str) -> Iterator[Expected]:
     elif getter := compiled(_GETTERS).match(command):
         names = (word.rpartition(":")[2] for word in getter[1].split() if word[0] != "-")
         yield from (Expected(name) for name in names if _names_a_secret(name))
+
+
+def _echoed(arguments: str) -> Iterator[Expected]:
+    variables = list(compiled(_VARIABLE).finditer(arguments))[:_MOST_VARIABLES]
+    for variable in variables:
+        if _names_a_secret(name := variable[1] or variable[2]):
+            label = compiled(r"^-\w+ |%s.*").sub("", arguments[: variable.start()])
+            if len(variables) == 1 or "%s" in arguments:
+                yield Expected(name, label.strip())
+            else:
+                # What the other variables hold is unknown, so the line is described by a pattern.
+                yield Expected(name, around=(_as_printed(label), _as_printed(arguments[variable.end() :])))
+
+
+def _as_printed(arguments: str) -> str:
+    literals = compiled(_VARIABLE).split(arguments)[::3]
+    pattern = ""
+    for before, literal in enumerate(literals):
+        until = re.escape(literal[:1])
+        pattern += (rf"[^\s{until}]*+" if before else "") + re.escape(literal).replace("\\ ", " *+")
+    return pattern
 
 
 def _stored_name(command: str) -> str:

@@ -6,7 +6,7 @@ from sessionmcp.secrets import values
 from sessionmcp.secrets.context.expected import could_be_secret, shows_itself
 from sessionmcp.secrets.names import is_public, word_set, words_of
 from sessionmcp.secrets.rules.formats import FORMATS
-from sessionmcp.secrets.rules.judging import is_ordinary
+from sessionmcp.secrets.rules.judging import SENTENCE_WORDS, is_ordinary
 from sessionmcp.secrets.rules.rule import Finding, Hit, compiled
 
 LONGEST_ANSWER = 400
@@ -43,6 +43,12 @@ _CHAT = word_set(
     retry next ready added again sent sorry nevermind what which where unknown dunno exit quit help blank
     commit push whatever anything random generate default great good perfect forgot"""
 )
+_TALK = (
+    _CHAT
+    | SENTENCE_WORDS
+    | word_set("i im me my we do dont go let lets try run see look check ask leave keep move never hold hang")
+)
+_PHRASE = r"""([`"']?)([A-Za-z]+(?: [A-Za-z\d]+){1,11}!?)\1"""
 _CHINESE_PASSWORD = r"(?!.*[是为用码])[\u4e00-\u9fff]{2,8}\d{2,}"
 # A slash command, a variable, an assignment or a host.
 _OTHER_ANSWER = r"/[a-z]|[A-Z]+(?:_[A-Z\d]+)+$|[\w.]+=[^=]|[a-z\d-]+(?:\.[a-z\d-]+)+\.[a-z]+$"
@@ -81,6 +87,9 @@ def answered_secrets(answer: str, name: str) -> list[Finding]:
         if is_password and (chinese := compiled(_CHINESE_PASSWORD).fullmatch(answer, *line.span(1))):
             spans.append(chinese.span())
             continue
+        if is_password and (phrase := _passphrase(answer, line)):
+            spans.append(phrase)
+            continue
         for word in words:
             start, end = word.span()
             if quoted := compiled(r"""([`"'])(.+)\1[.,]?""").fullmatch(word[0]):
@@ -90,6 +99,18 @@ def answered_secrets(answer: str, name: str) -> list[Finding]:
             if _answers(answer[start:end], is_password, is_alone or bool(quoted)):
                 spans.append((start, end))
     return [hit.secret(*span, name, sure=len(spans) == 1) for span in spans]
+
+
+def _passphrase(answer: str, line: re.Match[str]) -> tuple[int, int] | None:
+    """Several words are one if they are in quotes, or are the whole answer and have no grammar."""
+    phrase = compiled(_PHRASE).fullmatch(answer, *line.span(1))
+    if phrase is None or "\n" in answer.strip():
+        return None
+    words = phrase[2].lower().split()
+    is_talk = any(
+        word in _TALK or word.rstrip("0123456789") in _OWNERS or is_ordinary(word) for word in words
+    )
+    return phrase.span(2) if phrase[1] or not (is_talk or any(map(shows_itself, words))) else None
 
 
 def _answers(value: str, is_password: bool, is_set_apart: bool) -> bool:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from sessionmcp.secrets import values
 from sessionmcp.secrets.names import cue_of
 from sessionmcp.secrets.rules.bare_words import Target
 from sessionmcp.secrets.rules.judging import judged
@@ -10,23 +11,26 @@ from sessionmcp.secrets.rules.right_side import candidates
 from sessionmcp.secrets.rules.rule import Finding, Hit, Rule, compiled
 
 _STRONG_CUE = (
-    r"(?i:pass(?:wor[dt]s?|wd|phrase|code)?|pwd?|psk|psw|pswd|secret|mnemonic|phrase|senha|masterauth|bearer"
-    r"|authtok|(?:api|app|access|private|auth|master|licen[cs]e|encryption|signing)[_-]?(?:key|token)s?)"
+    r"(?i:pass(?:wor[dt]s?|wd|phrase|code)?|pwd?|psk|psw|pswd|secret|mnemonic|phrase|senha|kennwort|mima|masterauth|bearer"
+    r"|authtok|_pin|(?:api|app|access|private|auth|master|licen[cs]e|encryption|signing)[_-]?(?:key|token)s?)"
 )
 _HINT = (
     r"(?i:token|\btokens|keys?|secrets|auth(?:orization)?|cred(?:ential)?s?|salt|pepper|jwt|hmac|api_?hash"
-    r"|sessid|sessdata|(?-i:sessionid|SESSIONID)|(?:\b|_)(?:sk|ak|pat|pin|sig|seed|cookie))"
+    r"|licen[cs]e|(?:access|activation|backup|recovery|security(?:js)?|unlock)[ _-]?codes?"
+    r"|-session(?:-id)?|sessid|sessdata|(?-i:sessionid|SESSIONID)|(?:\b|_)(?:sk|ak|tk|pat|sig|seed|cookie))"
 )
 _SPACED_TYPE = r"(?:\[\d*\]| [sS]tring| As String|&quot;| \{ get; (?:set; |init; )?\})"
 _ASSIGNS = rf"""{NAME_REST}{_SPACED_TYPE}?[\\"'`*\]]*[ \t]*(?:[?!|]*=|:|：|＝|<-)"""
 _SEPARATOR_REST = r"(?:[=>]=?|\*\*(?=\s))?[ \t　]*"
+_PSQL_VARIABLE = r"""'[A-Za-z_]+'|"[A-Za-z_]+"[;\s]"""
 _SCHEME = r"(?i)(?:bearer|basic|token|bot|apikey) +"
 _SURE_VARIABLE = r"(?!(?:USE|HAS|IS|NO|REQUIRE|SKIP)_)[A-Z\d_]+_(?:TOKEN|SALT|PEPPER)"
 # Source code is full of keys and tokens. Only these right sides are worth the work of reading.
 _PROMISING = r"""(?x)
-    \W{0,8}+ (?! [A-Za-z_]?[a-z_.]++ (?:[A-Z][a-z]{2,}+\.?)*+ [\s,;()\[\]"'] )   # no identifier, but
+    \W{0,8}+ (?! [A-Za-z_]?[a-z_.]++ (?>(?:[A-Z][a-z]{2,}+\.?)*) [\s,;()\[\]"'] )   # no identifier, but
         (?: [\w+/=.~-]{16} | (?=\S{8})\S{0,15}\d )                               # long, or with a digit
     | \W{0,8}+ (?: [A-Za-z]{16,}+\W | \w+:- | [Bb]earer )
+    | \ ?[\[{]\ ?\d\w{0,3}, | \ ?["']?(?=\S{0,9}[A-Z])(?=\S{0,9}\d)\S{12}     # bytes, or any symbols
     | [ |>\[(\\-]{0,4}\n                                                         # on the next line
     | [^\n\0"'`]{1,60}+ (?:["'][\w.-]*["'][^\n\0"'`]{1,20}+)?                    # a string further on
         ["'`] (?=[^\s"'`]{8}) [^\s"'`\d]*+\d
@@ -34,7 +38,7 @@ _PROMISING = r"""(?x)
 
 
 def _confirm_hint(hit: Hit) -> Iterable[Finding]:
-    is_variable = hit.text.endswith(("TOKEN=", "SALT=", "PEPPER="), 0, hit.at)
+    is_variable = hit.text.endswith(("TOKEN=", "SALT=", "PEPPER=", "?key=", "&key="), 0, hit.at)
     return _confirm(hit) if is_variable or hit.match(_PROMISING, hit.at) else ()
 
 
@@ -43,13 +47,23 @@ def _confirm(hit: Hit) -> Iterator[Finding]:
     if target is None:
         return
     start = hit.skip(_SEPARATOR_REST, hit.at)
+    if hit.text.endswith((" PASSWORD :", " password :"), 0, hit.at) and hit.match(_PSQL_VARIABLE, hit.at):
+        return
     if target.before.endswith("${") and not target.tight:
         if default := hit.match(r"[-=]?(?![?+])([^\s\0{}]+)\}", hit.at):
             yield from judged(hit, target.name, Value.of(default))
     elif not hit.text.startswith(":", start):
         for value in candidates(hit, start, target):
             scheme = compiled(_SCHEME).match(value.text)
-            yield from judged(hit, target.name, value.after(scheme.end() if scheme else 0), target.cue)
+            cue = "secret" if _is_random_parameter(target, value.text) else target.cue
+            yield from judged(hit, target.name, value.after(scheme.end() if scheme else 0), cue)
+
+
+def _is_random_parameter(target: Target, text: str) -> bool:
+    """The `key` of a query is seldom the key of a map."""
+    has_both_cases = text != text.lower() and text != text.upper()
+    is_in_query = target.cue == "hint" and target.before.endswith(("?", "&"))
+    return is_in_query and has_both_cases and len(text) >= 10 and values.looks_random(text)
 
 
 def _target(head: str) -> Target | None:
@@ -59,7 +73,7 @@ def _target(head: str) -> Target | None:
     if head.endswith(("]", "tring", ";", "}")):
         head = compiled(f"{_SPACED_TYPE}$").sub("", head)
     before, name = split_name(head)
-    if before.endswith(" ") and name.lower() in ("key", "token", "phrase"):
+    if before.endswith(" ") and name.lower() in ("key", "token", "phrase", "code", "codes"):
         # Labels are written with spaces: `API key`, `Public key`.
         qualified = f"{split_name(before)[1]}_{name}"
         name = qualified.upper() if cue_of(qualified) != cue_of(name) else name
@@ -91,6 +105,8 @@ RULES = (
             "**API key:** `«{b62:32}»`",
             "api_key: >-\n  «{b62:40}»\nregion: eu",
             'password = "«芝麻开门»"',
+            "DB_PASSWORD=«größe密码9»",
+            "ADMIN_PIN=«{digit:4}»",
         ),
         spares=(
             "password: string;",
@@ -100,6 +116,7 @@ RULES = (
             "connect(user=user, password=password)",
             "API_KEY=your-api-key-here",
             'password: "Password is required"',
+            "CREATE USER app WITH PASSWORD :'app_password';",
         ),
     ),
     Rule(

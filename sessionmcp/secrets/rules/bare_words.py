@@ -11,11 +11,14 @@ from sessionmcp.secrets.rules.rule import Hit, compiled
 _NAME = r"[A-Za-z_$][\w$]*"
 _EXPRESSION = (
     rf"[&*!@:(\[{{+-]{{0,3}}(?P<head>{_NAME})(?P<attributes>(?:(?:[?!]?\.|->|::){_NAME})*)"
-    r"(?P<tail>!?[(\[<].*|[?!]|\+\+)?"
+    r"(?P<tail>!?[(\[<].*|\{\}?|[?!]|\+\+)?"
 )
 _ARGUMENTS = r"[(\[<][\w.,=*&()\[\]<>{}:$ \"'-]*"
 _OBJECT_OR_REGEX = r"\{(?:[a-z]*$|\W)|/[\^/*(\[\\]"
+_CMDLET = r"[A-Z][a-z]+-(?:[A-Z][a-z]+)+"
 _DECLARATION = r"(?:\b(?:const|let|var|val|final|private|public|readonly|if|while|return|String) |\$)$"
+# A quote or backslash inside the value of an env file.
+_REST_OF_LINE = r"""(?<=\w)[`"'\\<](?![nr/])[^\s\0]*\w[!-&*+?@^]*(?=\r?\n|\0|$)"""
 _NEXT_FIELD = (
     r"[&;,][A-Za-z_][\w.-]*[=:]|(?<=\w{16})&\w*$|&&|^(?:null|void|!\d),|(?<=[!-~]{6})[\u4e00-\u9fff]{2}"
 )
@@ -33,6 +36,8 @@ class Target(NamedTuple):
 def read_bare(hit: Hit, start: int, target: Target) -> Value:
     """The word at `start`, up to the next field of a query, connection string or list."""
     word = read_word(hit, start)
+    if is_env_line(target) and (rest := hit.match(_REST_OF_LINE, word.end)) and "`" not in target.before:
+        word = Value(start, rest.end(), hit.text[start : rest.end()], False)
     if target.before.endswith(("?", "&", "&amp;")):
         next_field = r"[&#]"
     elif target.before.endswith(";"):
@@ -54,7 +59,7 @@ def is_literal(hit: Hit, word: Value, target: Target) -> bool:
     """Whether an unquoted word is a value, and not code or the start of a sentence."""
     text = word.text
     is_dotted_words = is_env_line(target) and text.replace(".", "").isalpha() and not names_a_secret(text)
-    is_data = is_dotted_words or (is_env_line(target) and text.startswith(("*", "&", "!")))
+    is_data = is_dotted_words or (is_env_line(target) and _is_no_code(hit, text))
     if not text or (is_expression(text) and not is_data) or compiled(_OBJECT_OR_REGEX).match(text):
         return False
     if len(text) >= 16 and _is_generated(text):
@@ -66,15 +71,15 @@ def is_literal(hit: Hit, word: Value, target: Target) -> bool:
         return (
             ends_line
             and bool(is_login or values.looks_chosen(text))
-            and not text.startswith(("test", "Test"))
+            and not compiled(r"[Tt]est(?!\d+$)").match(text)
         )
     if text.isdigit():
         return True
     if not compiled(r"[\w-]+").fullmatch(text):
         return ends_line or (values.looks_chosen(text) if text.isascii() else target.tight)
-    if target.tight and target.before.endswith(("?", "&")):
+    if target.tight and target.before.endswith(("?", "&", "&amp;")):
         return not is_ordinary(text) and not (text.isupper() and names_a_secret(text))
-    if _is_in_code(hit, target) and "-" not in text:
+    if _is_in_code(hit, target) and ("-" not in text or compiled(_CMDLET).fullmatch(text)):
         return False
     # In `user: bob, password: swordfish, role: admin`, no bracket has opened.
     in_record = target.before.endswith(";") or compiled(r"\w[^(){}]*: [^(){}]*, ").fullmatch(target.before)
@@ -87,8 +92,15 @@ def is_literal(hit: Hit, word: Value, target: Target) -> bool:
     return not is_argument and bool(target.tight or ends_line or in_record) and _is_plain_value(text, target)
 
 
+def _is_no_code(hit: Hit, text: str) -> bool:
+    """Of what follows `NAME=` at the start of a line, and could be read as an expression."""
+    return text.startswith(("*", "&", "!")) or (not hit.is_source() and values.word_share(text) < 0.5)
+
+
 def is_expression(text: str) -> bool:
     """A call, subscript, attribute or reference to a variable."""
+    if compiled(r"""[A-Za-z_][\w.:]*\(["']""").match(text):
+        return True
     code = compiled(_EXPRESSION).fullmatch(text)
     if code is None or text == code["head"] or compiled(AFTER_BRACKET).search(text):
         return False

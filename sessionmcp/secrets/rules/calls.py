@@ -13,8 +13,8 @@ _STORES = (
     r"\((?:\w+, ?)?\W{1,4}$"
 )
 _TAKES_CREDENTIALS = (
-    r"(?i:client|configure|cipher|aes|api|sdk|bot|ftp|smtp|ssh|algoliasearch|(?:connect|init|crypt|auth)\w*)$"
-    r"|(?:^|\.)[A-Z]\w+$"
+    r"(?i:client|configure|cipher|aes|api|sdk|bot|ftp|smtp|ssh|aes\.new|algoliasearch|(?:connect|init|crypt|auth|setup)\w*)$"
+    r"|(?:^|\.)[A-Z]\w+(?:\.(?:start|register)\w*)?$"
 )
 _LOGINS = (
     r"(?:[Ll]og[Ii]n|[Ss]ign[Ii]n\w*|(?:\b|basic_|http_)auth|Auth|[Aa]uthenticate|Authentication|basic"
@@ -128,6 +128,7 @@ RULES = (
         "positional-argument",
         (
             r"""[(,] ?b?["'][A-Za-z]*[0-9][A-Za-z0-9]{7,}["'][,)]""",
+            r"""[(,] ?b?["'][a-z]{16}["'][,)]""",
             r"""[(,] ?b?["'][A-Za-z]*[a-z][A-Z]{2}[A-Za-z0-9]{10,}["'][,)]""",
             r"""["'], ?["'][A-Za-z!@#$%^&*+-]*[0-9][\w!@#$%^&*+]*["'][,)]""",
         ),
@@ -151,6 +152,7 @@ RULES = (
             r"""jwt\.(?:sign|verify|encode|decode)\((?:\{[^}\n\x00]*\}|[\w.]+), ?b?["']""",
             r"""createHmac\(["']\w+["'], ?["']""",
             r"""(?:hmac\.new|Fernet|HMAC256|SecretKeySpec|cookieParser|hashpw|password_hash)\(b?["']""",
+            r"""(?:SignedString|CookieStore)\(\[\]byte\("|signWith\([\w.]+, ?["']""",
             r"""bcrypt(?:js)?(?:["']\))?\.\w+\(["']""",
         ),
         _confirm_signing,

@@ -33,6 +33,7 @@ def _confirm(hit: Hit) -> Iterator[Finding]:
         yield from judged(hit, name, value, cue)
     elif _is_introduced(hit, lead, value):
         is_short_key = value.text.isascii() and len(value.text) >= 6 and looks_told(value.text, "password")
+        is_short_key = is_short_key or hit.match(r"[a-z]{16}\b", value.start) is not None
         if _is_plain_password(hit, lead, value) if cue == "password" else is_short_key:
             yield from judged(hit, name, value, cue)
 

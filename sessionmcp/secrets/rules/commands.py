@@ -91,8 +91,10 @@ def _confirm_sql(hit: Hit) -> Iterator[Finding]:
     value = read_quoted(hit, hit.at)
     if value and hit.text[hit.at] != "`" and not hit.match(r"""["']\w""", value.end):
         yield from judged(hit, "DB_PASSWORD", value)
-    elif not value and values.looks_chosen((word := read_value(hit, hit.at)).text):
-        is_statement = hit.behind(r" BY $|(?i:\b(?:(?:create|alter) user|grant) .* by $)")
+    elif not value and (word := read_value(hit, hit.at)).text and not is_ordinary(word.text):
+        is_statement = hit.behind(r"(?i)\b(?:(?:create|alter) user|grant) .* by $") or (
+            hit.text.endswith(" BY ", 0, hit.at) and values.looks_chosen(word.text)
+        )
         yield from judged(hit, "DB_PASSWORD", word) if is_statement else ()
 
 
@@ -163,7 +165,7 @@ RULES = (
     ),
     _flag(
         "redis",
-        rf"\b(?:redis|valkey)-cli (?:{_ARGS}\s)?(?:-a|AUTH|auth) +|\d> (?:AUTH|auth) ",
+        rf"\b(?:redis|valkey)-cli (?:{_ARGS}\s)?(?:-a|AUTH|auth) +|\d> (?:AUTH|auth) (?:default )?",
         "REDIS_PASSWORD",
         "redis",
         "redis-cli -h cache -a «{pw}» ping",
@@ -209,6 +211,18 @@ RULES = (
         after=":",
     ),
     _flag(
+        "bundler",
+        (
+            r"BUNDLE_[A-Z0-9]+__[A-Z0-9_]+(?:: |=)",
+            r"bundle config (?:set )?(?:--\w+ )?[a-z.-]+\.(?:com|io|org) ",
+        ),
+        "BUNDLE_PASSWORD",
+        "bundler",
+        "BUNDLE_GEMS__CORP__COM: 'deploy:«{hex:8}»'",
+        "BUNDLE_MIRROR__ALL: https://gems.corp.io",
+        after=":",
+    ),
+    _flag(
         "samba",
         rf"\b(?:smbclient|rpcclient) {_ARGS}-U ?",
         "SMB_PASSWORD",
@@ -251,7 +265,7 @@ RULES = (
     Rule(
         "piped-password",
         r"(?:echo|printf) [^\n\x00|]*\| *(?:[^\n\x00|]*(?:-password-stdin|--with-token|passwd --stdin"
-        r"|chpasswd|secrets? (?:create|set|put)|env add \w*(?:SECRET|KEY|TOKEN|PASS))|sudo -S)",
+        r"|chpasswd|secrets? (?:create|set|put|versions add)|env add \w*(?:SECRET|KEY|TOKEN|PASS))|sudo -S)",
         _confirm_piped,
         finds=("echo «{pw}» | docker login -u ci --password-stdin", "echo 'root:«{pw}»' | chpasswd"),
         spares=('echo "$TOKEN" | docker login --password-stdin',),

@@ -66,7 +66,7 @@ FORMATS = (
     Format("e2b", "E2B_API_KEY", "e2b_", r"[a-f\d]{40}", "e2b_{hex:40}"),
     Format("apify", "APIFY_TOKEN", "apify_api_", _alnum(30), "apify_api_{b62:36}"),
     Format("cursor", "CURSOR_API_KEY", "key_", r"[a-z\d]{64}", "key_{hex:64}"),
-    Format("dify", "DIFY_API_KEY", "app-|dataset-", r"(?=\w*[A-Z])[A-Za-z\d]{24}", "app-Q{b62:23}"),
+    Format("dify", "DIFY_API_KEY", "(?:app|dataset|ds)-", r"(?=\w*[A-Z])[A-Za-z\d]{24}", "app-Q{b62:23}"),
     # Clouds and hosting
     Format("aws", "AWS_ACCESS_KEY_ID", "AKIA|ASIA|ABIA|ACCA", r"[A-Z\d]{16}", "AKIA{upper:16}"),
     Format("aws:bedrock", "AWS_BEARER_TOKEN_BEDROCK", "ABSK|bedrock-api-key-", _base64(80), "ABSK{b64:128}"),
@@ -92,7 +92,7 @@ FORMATS = (
     Format(
         "azure:service",
         "AZURE_API_KEY",
-        "JQQJ99",
+        "JQQJ9[9DH]",
         _alnum(20),
         "{b62:52}JQQJ99{b62:26}",
         lead=r"[A-Za-z\d]{52}",
@@ -107,6 +107,7 @@ FORMATS = (
     ),
     Format("digitalocean", "DIGITALOCEAN_TOKEN", "do[opr]_v1_", _alnum(60), "dop_v1_{hex:64}"),
     Format("cloudflare", "CLOUDFLARE_API_TOKEN", "cf(?:ut|at|k)_", _alnum(40), "cfut_{b62:48}"),
+    Format("cloudflare:tunnel", "TUNNEL_TOKEN", "eyJhIjoi", _base64(120), "eyJhIjoi{b62:176}"),
     Format("heroku", "HEROKU_API_KEY", "HRKU-", _url_safe(32), "HRKU-AA{url:58}"),
     Format("vercel", "VERCEL_TOKEN", "vc[pciark]_|vercel_blob_rw_", _word(24), "vcp_{b62:56}"),
     Format("netlify", "NETLIFY_AUTH_TOKEN", "nf[pcoub]_", _alnum(32), "nfp_{b62:36}"),
@@ -114,6 +115,7 @@ FORMATS = (
     Format("render", "RENDER_API_KEY", "rnd_", _alnum(24), "rnd_{b62:28}"),
     Format("deno", "DENO_DEPLOY_TOKEN", "dd[po]_", _alnum(32), "ddp_{b62:36}"),
     Format("yandex", "YC_API_KEY", "AQVN|y0_", _url_safe(35), "AQVN{url:36}"),
+    Format("yandex:iam", "YC_TOKEN", r"t1\.", r"[\w-]{20,}={0,2}\.[\w-]{86}={0,2}", "t1.{url:90}.{url:86}"),
     Format("tailscale", "TS_AUTHKEY", "tskey-", _url_safe(20), "tskey-auth-{b62:12}-{b62:32}"),
     Format("openshift", "OPENSHIFT_TOKEN", "sha256~", _url_safe(43), "sha256~{url:43}"),
     # Chinese services

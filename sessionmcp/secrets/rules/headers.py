@@ -9,6 +9,8 @@ from sessionmcp.secrets.rules.reading import Value, read_word
 from sessionmcp.secrets.rules.rule import Finding, Hit, Rule, compiled
 
 _TOKEN = r"[\w+/=.~:|%-]*[\w=]"
+# As a header writes one, or a dictionary.
+_COOKIE = r"""[\s\\"']*([\w.$-]+)(?:="?|["']: ?["'])([^\s\0;,"'\\`]*)(["']?;|["'],|)"""
 _SESSION_COOKIE = r"(?i)sess|sid|auth|token|jwt|remember|login|csrf|xsrf|secret|key|ticket|bduss|identity"
 
 
@@ -20,9 +22,11 @@ def _token(hit: Hit) -> Value:
 
 def _confirm_bearer(hit: Hit) -> Iterator[Finding]:
     token = _token(hit)
+    if "=" in token.text.rstrip("=")[:12] or hit.text[max(0, hit.at - 6) : hit.at].lower() == "basic ":
+        return  # The parameters of a digest or signature, or a pair that has its own rule.
     in_header = "authorization" in hit.before(hit.at, 48).lower()
     if in_header and (
-        values.looks_chosen(token.text) or values.is_scrambled(token.text) or len(token.text) >= 20
+        values.looks_chosen(token.text) or values.looks_random(token.text) or len(token.text) >= 20
     ):
         yield from judged(hit, "BEARER_TOKEN", token, "secret")
     elif len(token.text) >= 12:
@@ -44,7 +48,7 @@ def _confirm_basic(hit: Hit) -> Iterator[Finding]:
 
 def _confirm_cookies(hit: Hit) -> Iterator[Finding]:
     position = hit.at
-    while cookie := hit.match(r"""[ \\"']*([\w.$-]+)="?([^\s\0;,"'\\`]*)"?(;?)""", position, 8192):
+    while cookie := hit.match(_COOKIE, position, 8192):
         name, text = cookie[1], cookie[2]
         is_session = compiled(_SESSION_COOKIE).search(name) and (len(text) >= 12 or values.looks_chosen(text))
         if is_session or (len(text) >= 20 and values.looks_random(text) and not name.startswith("_g")):
@@ -61,7 +65,7 @@ RULES = (
         "bearer",
         (
             r"(?i)bearer(?: +|%20)",
-            r"""(?i)authorization[\\"'\]]*[:=, ]+[\\"'`]*(?:token|bot|api-?key|key|ssws|oauth|splunk) """,
+            r"""(?i)authorization[\\"'\]]*[:=, ]+[\\"'`]*[a-z][\w-]+ """,
         ),
         _confirm_bearer,
         finds=("-H 'Authorization: Bearer «{b62:40}»'", '{"Authorization": "Token «{hex:40}»"}'),
@@ -76,7 +80,8 @@ RULES = (
     ),
     Rule(
         "cookie",
-        r"""(?i)cookie[\\"']*(?::| =|,) ?|--cookie[ =]|curl [^\n\x00]*-b """,
+        r"""(?i)cookie(?:[\\"']*(?::| =|,) ?|(?: is|[\x80-\xff]*) |(?:[\x80-\xff]{3})+)"""
+        r"""|cookies["']? ?[:=] ?\{|--cookie[ =]|curl [^\n\x00]*-b """,
         _confirm_cookies,
         finds=("Cookie: theme=dark; session=«{b62:32}»; lang=en", "Set-Cookie: sid=«{hex:24}»; Path=/"),
         spares=("Cookie: theme=dark; lang=en-GB", "Set-Cookie: session=; Max-Age=0"),

@@ -13,13 +13,13 @@ _OTHER_FIELDS = (
     r"""(?:\\*"[^"\n\0]*"|[^\s\0,"]+(?: [a-z]+)*)[\s,\\"]++(?:\d+[→\t]\s*)?){0,3}"""
 )
 _VALUE_FIELD = r"""(?:(?:Parameter|Secret|android:)?value|default|content)\\*["']?[ \t]*[:=]"""
-_LAST_CUE = rf"(?i)({CUE}[\w.-]*+){_BETWEEN}{{1,80}}+{_OTHER_FIELDS}{_VALUE_FIELD}$"
+_LAST_CUE = rf"(?i)({CUE}[\w.-]*+)(?>{_BETWEEN}{{1,80}}){_OTHER_FIELDS}{_VALUE_FIELD}$"
 _VALUE_FIRST = (
     r"""(?i)(?:- |\{\s*|<\w+ )"?value"? ?[:=] ?("[^"\n]*"|[^\s,]+),?"""
     r"""\s+"?(?:name|key)"? ?[:=] ?["']?([\w.-]+)$"""
 )
 _NAMING = r"""(?i)(?:name|key|variable|id|type|label)\\*["']?[ \t]*[:= ][ \t]*\\*["']?[\w:/]*$"""
-_TEXT = r"\s*(?:<value>)?(?:<!\[CDATA\[([^\n\0]{1,300}?)\]\]>|([^<\n\0]*[^<\s\0]))\s*</"
+_TEXT = r"\s*(?:<[Vv]alue>)?(?:<!\[CDATA\[([^\n\0]{1,300}?)\]\]>|([^<\n\0]*[^<\s\0]))\s*</"
 
 
 def _confirm_fields(hit: Hit) -> Iterator[Finding]:
@@ -93,7 +93,8 @@ RULES = (
     Rule(
         "name-and-value-fields",
         (
-            rf"(?i)(?:pass|pwd|secret|token|key)[^\n\x00]*(?:\n[^\n\x00]*){{0,3}}{_VALUE_FIELD}",
+            r"""(?i)(?:pass|pwd|secret|token|key)[\w.-]*(?:[\\"',\r]|: \{|:?\n)"""
+            rf"[^\n\x00]*(?:\n[^\n\x00]*){{0,3}}{_VALUE_FIELD}",
             r"""(?i)variable "\w*(?:pass|pwd|secret|token|key)\w*" \{[^}\x00]*default *=""",
         ),
         _confirm_fields,

@@ -7,12 +7,15 @@ from sessionmcp.secrets.rules.rule import Finding, Hit, Rule, compiled
 
 _LABEL = r"(?:[A-Z\d]+ )*(?:PRIVATE KEY(?: BLOCK)?|OpenVPN Static key V1)"
 _BASE64 = r"(?:[A-Za-z\d+/=]|\\/)"
-# Between two lines of a key: a raw or escaped break, quotes, and a line number, file name or comment sign.
-_BREAK = r"""(?:[\s"'`,+>#*]|\\++[nr"]?|//|\d{1,6}(?:→|[\t:|-])|[\w./-]{1,80}[:-]\d{1,6}[:-]){1,80}+"""
-_HEADERS = rf"(?:{_BREAK}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\0\\]{{0,100}}+){{0,4}}+"
-_LINES = rf"(?:(?:{_BREAK})?{_BASE64}{{20,}}+)"
-_SHORT_LAST_LINE = rf"""(?:{_BREAK}{_BASE64}{{1,19}}+(?=[\r\n\0"'\\…]|\.\.\.| ?-----|$))"""
-_BODY = rf"{_HEADERS}{_LINES}++{_SHORT_LAST_LINE}{{0,2}}"
+# Between two lines of a key: a raw or escaped break, quotes, and what a listing or a log puts in front.
+_BREAK = (
+    r"""(?>(?:[\s"'`,+>#*]|\\++[nr"]?|//|\[?[\d/-]{10}[T ][\d:.,]{8,18}[Z\]]?|\d{1,6}(?:→|[\t:|-])"""
+    r"|[\w./-]{1,80}[:-]\d{1,6}[:-]|[\w-]{1,40} +\| ){1,80})"
+)
+_HEADERS = rf"(?>(?:{_BREAK}(?:Proc-Type|DEK-Info|Version|Comment): [^\n\0\\]{{0,100}}+){{0,4}})"
+_LINES = rf"(?:(?:{_BREAK})?(?>{_BASE64}{{20,}}))"
+_SHORT_LAST_LINE = rf"""(?:{_BREAK}(?>{_BASE64}{{1,19}})(?=[\r\n\0"'\\…]|\.\.\.| ?-----|$))"""
+_BODY = rf"{_HEADERS}(?>{_LINES}+){_SHORT_LAST_LINE}{{0,2}}"
 _FOOTER = rf"(?:{_BREAK})?-{{4,6}} ?END {_LABEL} ?-{{4,5}}"
 
 
@@ -27,7 +30,7 @@ def _confirm_block(hit: Hit) -> Iterator[Finding]:
     start = hit.at - len(line) + len(line[: line.rfind("BEGIN")].removesuffix("-----").removesuffix("---- "))
     if body := compiled(f"{_BODY}({_FOOTER})?").match(hit.text, hit.at):
         yield _key(hit, start, body.end(), whole=body[1] is not None)
-    elif short := hit.match(rf"(?:{_BREAK}{_BASE64}{{8,}}+)++{_FOOTER}", hit.at, 4096):
+    elif short := hit.match(rf"(?>(?:{_BREAK}(?>{_BASE64}{{8,}}))+){_FOOTER}", hit.at, 4096):
         yield _key(hit, start, short.end(), whole=False)
 
 
@@ -37,7 +40,7 @@ def _confirm_tail(hit: Hit) -> Iterator[Finding]:
     floor = max(0, footer - 8192)
     floor = max(floor, hit.text.rfind("\0", floor, footer) + 1, hit.text.rfind("KEY-", floor, footer) + 1)
     start = footer
-    gap = compiled(rf"(?:{_BREAK}{_BASE64}{{1,19}}+)?(?:{_BREAK})?-* ?")
+    gap = compiled(rf"(?:{_BREAK}(?>{_BASE64}{{1,19}}))?(?:{_BREAK})?-* ?")
     for run in reversed(list(compiled(r"(?<!\\)[A-Za-z\d+/=]{20,}").finditer(hit.text, floor, footer))):
         if not gap.fullmatch(hit.text, run.end(), start):
             break

@@ -1,175 +1,228 @@
-"""The net under the other rules for passwords: a word that is shaped like one, in talk of logging in.
+"""The net under the other rules for passwords: the more a word looks like one, the less needs to say so.
 
 It catches syntax and phrasing that no rule foresaw. Being a guess, it admits nothing to the vault.
 """
 
 import string
 from collections.abc import Iterator
+from enum import IntEnum
 
-from sessionmcp.secrets import values
-from sessionmcp.secrets.names import word_set
+from sessionmcp.secrets.names import is_public, word_set
 from sessionmcp.secrets.rules.judging import is_code_or_link, names_a_secret
-from sessionmcp.secrets.rules.reading import LINE_PREFIX, read_word, trimmed
+from sessionmcp.secrets.rules.reading import LINE_PREFIX, Value, assigned_name
 from sessionmcp.secrets.rules.rule import Finding, Hit, Rule, compiled
-from sessionmcp.secrets.rules.surroundings import NAMING, context_of, label_of
+from sessionmcp.secrets.rules.shapes import Shape, shape_of
+from sessionmcp.secrets.rules.surroundings import context_of, is_named_otherwise, label_of
 
-_STARTS_PASSWORD = r"(?:[A-Za-z!][A-Za-z!@#$%^&*+-]*[0-9]|[0-9]+[A-Za-z]{3})"
-_PASSWORD_CHARACTERS = string.ascii_letters + string.digits + "!@#$%^&*+-"
-_OPENS_WORD = r"""[\s"'`=:>(,;\[|\x80-\xff]"""
-# The trigger's rough form of the cue below.
-_PASSWORD_TALK = (
-    r"pass|pwd|_pw|protected by|unlock|log ?in|logon|sign in|cred|contrase|crypt|wifi|key[ -][=cs]"
-    r"|密码|账号|帐号|/user:"
-)
+
+class Evidence(IntEnum):
+    AGAINST = 0
+    NONE = 1
+    TOPIC = 2  # The line is about a server, a database or an account.
+    CUE = 3  # It speaks of a password, or the word stands where one would.
+    INTRODUCED = 4
+
+
+_ENOUGH = 5
+_CHARACTERS = string.ascii_letters + string.digits + "!@#$%^&*+?~_.-"
+_WORD = r"(?>(?:[\w!@#$%^&*+?~-]|\.(?=\w))*)"
+# A host, or the next field of a query, may follow without a space.
+_TAIL = r"(?:@(?:localhost|[\w-]+(?:\.[\w-]+)+)|\*\*|(?<=\w)\?)=?$|&\w+=$"
+# Between quotes, a password may hold any character. These have none that make a string something else.
+_ODD_LITERAL = r"""(["'])((?=[^\s"']*[^\w\s"'!@#$%^&*+?~.-])[^\s\0"'\\/:=,]{4,40})\1"""
+_OPENERS = " \t\n\0\"'`=:>(,;[|/"
+_GOES_ON = r"""[\[/]\w|\\(?!n)\w|\((?!String)|["']?(?::(?!\d{4})| ?=(?!= ))"""
+
 _PASSWORD_CUE = (
-    r"(?i:passw(?:or)?ds?|passphrase|pwd|_pw|requirepass|log ?[io]n|sign in|cred(?:ential)?s|protected by"
-    r"|unlock|mot de passe|contrase.a|(?:en|de)crypt|wifi|pragma key|key[ -](?:content|string))(?![a-z])"
-    r"|^PASS |密码|[账帐]号 ?\S+ ?/|/user:"
+    r"(?i:passw(?:or)?[dt]s?|pass(?:phrase|code|e\b)|pwd|pw|psk|log ?[io]n|sign in|cred(?:ential)?s"
+    r"|protected by|unlock|contrase.a|kennwort|senha|mima|crypt|wi-?fi|key ?(?:store|chain)|community"
+    r"|hash::make|encoder\.encode|key[ -](?:content|string)|requirepass|basic[ _]auth)(?![a-z])"
+    r"|(?<![a-z])pass\b|[a-z]Pass\b|(?:^|_)PASS\b|密码|口令|ароль|/user:|\bAUTH "
 )
-_ACCOUNTS = r"(?:root|admin|Administrator|postgres|elastic|\.com|\.io|\.cn)"
+_KEY_CUE = (
+    r"(?i)(?:secrets?|token|key|(?<![a-z])[as]k|salt|密钥|秘钥|令牌|签名\S{0,2}|盐)"
+    r"""(?=(?: (?:is|was|to|now))*[ "'`*:：=是为用]*$)"""
+)
 _INTRODUCES = (
-    rf"(?:password from |protected by |{_ACCOUNTS}:|(?i:password \(\w+\)|passe|contrase.a|key content) *: *"
-    r"|(?i:pragma key) ?= ?')$"
+    r"(?i:passw(?:or)?d|passphrase|pwd|(?<![a-z])(?:pass|pw)|psk)(?:\W{1,6}[A-Z]\w+)?"
+    r"""[^\w\n,.|]{0,8}[=:>(] ?[@<]*["']$"""
 )
-_AFTER_ACCOUNT = r"(?:(?<![\w/.-])\w++|@[\w.-]++)\W{1,4}$"
-_NAMING_IN_PROSE = NAMING | word_set(
-    "login from for on in at of as by via into the a an u h named called since"
+_AFTER_FLAG = r"""(?:\s(?:-[pPwWaAX]|-pw|/r?p)[ =]?|[?&,]p=|<<< ?)["']?$"""
+_FLAG_MEANS_MORE = (
+    r"\b(?:mkdir|compose|cargo|npx|tsc|git|ps|pytest|grep|cp|conda|go|nx|npm|tmux|fly|heroku)\b|mysql.* $"
 )
-_ACCESS_TALK = (
-    r"root|admin|sudo|ssh |auth\b|pass|postgres|use |try |it's |it to |one is |\.com |\.io |\.cn | / "
+_AFTER_ACCOUNT = (
+    r"(?:(?<![\w/.-])(?i:root|admin|administrator|postgres|elastic|sa|sysdba)|\w@[\w.-]+\.[a-z]+"
+    r"|(?i:user|username|account|login|in as) \S+(?: using| with)?|[账帐]号 ?\S+|^\"\w+)"
+    r"""(?:["'][,:]? ?["']|:| ?[/|] ?|,? +)["']?$"""
 )
-_ACCESS = (
-    r"(?i:\b(?:db|database|root|admin|sudo|ssh|vpn|s?ftp|smtp|redis|mysql|postgres|mongo|router|accounts?"
-    r"|auth|pass|pw|log ?in|sign in)\b)|登[录陆入]|[账帐][号户]|服务器|数据库|后台|密码"
-    r"|\w@\w+\.[a-z]|\d+\.\d+\.\d+\.\d"
+_TOPIC = (
+    r"(?i:(?<![a-z])(?:db|database|root|admin|sudo|ssh|vpn|s?ftp|smtp|redis|mysql|postgres|mongo|router"
+    r"|accounts?|auth|secrets?|wireless|wpa|pragma|zip|sign|sendline|snmp[a-z]*|pfx|p12|base64)(?![a-z]))|登[录陆入]|[账帐][号户]|服务器|数据库|后台"
+    r"|\w@\w+\.[a-z]|\d+\.\d+\.\d+\.\d|(?:\b(?:[Uu]se|[Tt]ry|[Ii]t'?s|it to|one is) [`*]*)\0"
 )
-_UNMISTAKABLE = r"[A-Z][A-Za-z]{3,}(?:[!@#$%^*]\d{3,}|\d{3,}!)"
-_OFFERS = r"(?i)\b(?:use|try|it's|it to|one is) [`*]*$"
-_CODE = r"[={}\[\]<>;\t\\]|\w\(|\S  | --?[a-z]|\b(?:PASS|FAIL)\b|(?<![.\d])\d\d:\d\d"
-_WORD_IN_TALK = (
-    r"(?:(?<![\w./:@#$%^&+-])|(?<=postgres/)|(?<=[a-z]:))[A-Za-z\d][\w!@#$%^&*+-]{5,39}+(?![./:]\w|\()"
-)
-_NAMING_IN_CHINESE = r"(?:用户|[账帐]号|名|表|库|字段|分支|版本)[是为：]? ?$"
-# `psycopg2`, `webpack@18`, `root@web01`, `issue#4521`
-_NUMBERED = r"[A-Za-z]+@?\d\d?|[a-z]{3,}@[a-z][a-z\d-]*|(?i:issue|bug|ticket|order|build|pull|task)#?\d+"
-_LONGEST_TALK = 200
+_HEADING = r"(?i)(?:passwords|chpasswd|secrets|user-pass):?\s*$|\s\s(?-i:PASSWORD)\s*$"
+_OFFERS = r"(?:\b(?:use|try|pass) |用 ?)$"
+_CODE = r"\w\(|[{}]| = |\($"
+_NO_PROSE = r"[={}\[\]<>;\t\\]|\w\(|\S  |\b(?:PASS|FAIL)\b|(?<![.\d])\d\d:\d\d"
+_PREPOSITIONS = word_set("from for on in at of as by via into the a an u h n d named called since cd")
+_NO_FIELD = r"\w:$|(?:\w \w+ [\w@.()]+|[Cc]ontrase.a|Content) *: +$"
+_ANY_FIELD = ("", "p", "value", "with", "text")
+_REACH = 100
 
 
-def _confirm_chosen(hit: Hit) -> Iterator[Finding]:
-    head = hit.before(hit.at, 48)
-    word = trimmed(read_word(hit, hit.at - len(head) + len(head.rstrip(_PASSWORD_CHARACTERS))))
-    if not values.looks_like_password(word.text) or hit.match(r"""["']?(?::|\s?=|@)""", word.end):
-        return
-    # Alone on its line, it may be the answer to the line above.
-    is_alone = compiled(f'{LINE_PREFIX}(?:- "?)?').fullmatch(hit.before(word.start)) and hit.match(
-        r'"?(?:[\r\n\0]|$)', word.end
-    )
-    context = context_of(hit, word.start, 100, lines=2 if is_alone else 1)
-    if compiled(_PASSWORD_CUE).search(context) and (is_alone or not _is_something_else(word.text, context)):
+def _confirm(hit: Hit) -> Iterator[Finding]:
+    word = _word_at(hit)
+    if word and (shape := shape_of(word.text)) and shape + _evidence(hit, word, shape) >= _ENOUGH:
         yield hit.secret(word.start, word.end, "PASSWORD", sure=False)
 
 
-def _is_something_else(word: str, context: str) -> bool:
-    if compiled(_INTRODUCES).search(context) and not names_a_secret(word):
-        return False
-    if context.endswith(("/", ".", "_")) or label_of(context) in _NAMING_IN_PROSE:
+def _word_at(hit: Hit) -> Value | None:
+    """The word in which the trigger ended, unless it is part of a name, path or call."""
+    text, floor = hit.text, max(0, hit.at - 50)
+    head = text[floor : hit.at - 1].removesuffix(".")
+    start = floor + len(head.rstrip(_CHARACTERS))
+    quote = max(head.rfind('"'), head.rfind("'"))
+    literal = hit.match(_ODD_LITERAL, floor + quote) if quote >= 0 else None
+    if literal and literal.end() >= hit.at:
+        return Value.of(literal, 2)
+    opener = text[start - 1] if start else " "
+    if opener == "\\" and text[start] in "nt":
+        start += 1
+    elif opener.isascii() and opener not in _OPENERS:
+        return None
+    start = hit.skip(r"-p|\*\*", start)
+    end = hit.skip(_WORD, start, _REACH)
+    has_symbols = not text[start:end].replace("-", "").isalnum()
+    if has_symbols and (tail := compiled(_TAIL).search(text, start, end + text.startswith("=", end))):
+        end = tail.start()
+    elif hit.match(_GOES_ON, end):
+        return None
+    return Value(start, end, text[start:end], opener in "\"'" and text[end : end + 1] in (opener, "\\"))
+
+
+def _evidence(hit: Hit, word: Value, shape: Shape) -> Evidence:
+    before = context_of(hit, word.start, _REACH, lines=1)
+    after = hit.text[word.end : hit.skip(r"[^\n\0⟦…]*", word.end, _REACH)].partition(". ")[0]
+    if word.quoted and compiled(_INTRODUCES).search(before[-40:]):
+        is_name = names_a_secret(word.text) or is_code_or_link(word.text)
+        return Evidence.NONE if is_name else Evidence.INTRODUCED
+    if shape == Shape.MIXED:
+        return Evidence.INTRODUCED if _is_offered(word, before, after) else Evidence.NONE
+    if before.endswith("/") and (before.rpartition(" ")[2].count("/") > 1 or len(before) < 3):
+        return Evidence.AGAINST
+    if compiled(_AFTER_ACCOUNT).search(before[-48:]):
+        return Evidence.CUE if before[-1] != " " or before[-2] == "/" else Evidence.TOPIC
+    if compiled(_AFTER_FLAG).search(before[-6:]) and not compiled(_FLAG_MEANS_MORE).search(before):
+        return Evidence.CUE
+    if _is_something_else(hit, word, shape, before):
+        return Evidence.AGAINST
+    if _is_under_heading(hit, word, before, after):
+        return Evidence.CUE
+    return Evidence.NONE if shape == Shape.UNMISTAKABLE else _evidence_in_line(hit, word, before, after)
+
+
+def _is_something_else(hit: Hit, word: Value, shape: Shape, before: str) -> bool:
+    """A variable or sum in code, the end of a path, or a value that is called something harmless."""
+    is_code = hit.is_source() or compiled(_CODE).search(before)
+    if is_code and not word.quoted and not compiled(r"""#|//|["'`]|\(String\)""").search(before):
         return True
-    is_other_field = label_of(context) and context.rstrip(" \"'\\").endswith(("=", ":"))
-    is_bare_code = not context.endswith(("'", '"')) and compiled(r"[(){}=]").search(context)
-    return bool(is_other_field or (word.isidentifier() and (is_bare_code or names_a_secret(word))))
-
-
-def _confirm_before_password(hit: Hit) -> Iterator[Finding]:
-    """A sentence may give the value first and call it the password afterwards."""
-    sentence = context_of(hit, hit.at, 100, lines=1).rpartition(". ")[2]
-    words = compiled(r"""([a-z]+) [`"']?([\w!][^\s`"',]*\d[^\s`"',]*)(?=[`"',]* [\w', |>/=.-]*$)""")
-    for word in words.finditer(hit.text, hit.at - len(sentence), hit.at):
-        if word[1] not in _NAMING_IN_PROSE and values.looks_like_password(word[2]):
-            yield hit.secret(*word.span(2), "PASSWORD", sure=False)
-
-
-def _confirm_after_account(hit: Hit) -> Iterator[Finding]:
-    word = hit.match(r"[\w!][\w!@#$%^&*+-]{6,39}+(?![/.:]\w)", hit.at)
-    if word and values.looks_like_password(word[0]) and hit.behind(_AFTER_ACCOUNT, 40):
-        yield hit.secret(*word.span(), "PASSWORD", sure=False)
-
-
-def _confirm_talk(hit: Hit) -> Iterator[Finding]:
-    """A short line of prose about a server, database or account, which never says "password"."""
-    start, end = hit.at - len(hit.before(hit.at, _LONGEST_TALK)), hit.skip(r"[^\n\0]*", hit.at, _LONGEST_TALK)
-    line = hit.text[start:end]
-    if len(line) >= _LONGEST_TALK or compiled(_CODE).search(line) or hit.is_source():
-        return
-    for word in compiled(_WORD_IN_TALK).finditer(hit.text, start, end):
-        text = word[0].removesuffix("**")
-        if not text.isalpha() and _is_offered(text, line[: word.start() - start]):
-            is_plain_offer = compiled(_OFFERS).search(line, 0, word.start() - start) and _is_ornate(text)
-            is_unmistakable = compiled(_UNMISTAKABLE).fullmatch(text)
-            if is_plain_offer or is_unmistakable or compiled(_ACCESS).search(line):
-                yield hit.secret(word.start(), word.start() + len(text), "PASSWORD", sure=False)
-
-
-def _is_ornate(word: str) -> bool:
-    """More so than a product with its version, such as `Safari17`."""
-    return values.looks_like_password(word) and compiled(r"[!@#$%^&*+]|\d{3}|-.*-").search(word) is not None
-
-
-def _is_offered(word: str, before: str) -> bool:
-    if is_code_or_link(word) or names_a_secret(word) or compiled(_NUMBERED).fullmatch(word):
+    if shape == Shape.UNMISTAKABLE:
+        is_base64 = hit.text.startswith("\n-----END", word.end)
+        return is_base64 or ((before.endswith("/") or is_named_otherwise(before)) and "!" not in word.text)
+    if before.endswith("/") or (word.text.isidentifier() and names_a_secret(word.text)):
+        return True
+    if before.endswith(("password from ", "protected by ")):
         return False
-    label = label_of(before)
-    if values.looks_like_password(word):
-        is_name = (label in _NAMING_IN_PROSE and label != "login") or compiled(_NAMING_IN_CHINESE).search(
-            before
-        )
-        return not is_name or before.endswith("/ ") or compiled(r"[!%^*]").search(word) is not None
-    is_led = label in ("use", "try", "pass") or before.endswith(("用", "用 "))
-    return is_led and len(word) >= 7 and word.isalnum() and values.looks_chosen(word)
+    return is_named_otherwise(before) or (label_of(before) in _PREPOSITIONS and before[-1] != ":")
 
+
+def _is_under_heading(hit: Hit, word: Value, before: str, after: str) -> bool:
+    """It ends a short line below a prompt, a heading or the name of a list."""
+    is_entry = compiled(rf"""{LINE_PREFIX}(?:- )?(?:\S+:? *)?["']?""").fullmatch(before)
+    if not is_entry or after.strip("\"', \r"):
+        return False
+    above = context_of(hit, word.start, 160, lines=4).split("\n")[:-1]
+    if above and not label_of(before) and compiled(_PASSWORD_CUE).search(above[-1]):
+        return True
+    return any(map(compiled(_HEADING).search, above))
+
+
+def _evidence_in_line(hit: Hit, word: Value, before: str, after: str) -> Evidence:
+    line = f"{before}\0{after}"
+    # The rules for names have judged `name=value` and `name: value`, unless a sentence leads up to it.
+    field = assigned_name(hit, word.start)
+    if field.endswith("key") and word.quoted:
+        return Evidence.TOPIC if compiled(_TOPIC).search(line) else Evidence.NONE
+    if field not in _ANY_FIELD and not compiled(_NO_FIELD).search(before):
+        return Evidence.NONE
+    if key := compiled(_KEY_CUE).search(before, max(0, len(before) - 24)):
+        return Evidence.NONE if is_public(before[: key.end()]) else Evidence.TOPIC
+    if compiled(_PASSWORD_CUE).search(before):
+        return Evidence.CUE
+    is_apart = word.quoted or not (hit.is_source() or compiled(_NO_PROSE).search(line))
+    is_topic = (is_apart or before.endswith("value=")) and compiled(_TOPIC).search(line)
+    return Evidence.TOPIC if is_topic or compiled(_PASSWORD_CUE).search(after) else Evidence.NONE
+
+
+def _is_offered(word: Value, before: str, after: str) -> bool:
+    """`use hunter2x for the db`"""
+    if len(word.text) < 7 or not word.text.isalnum() or not compiled(_OFFERS).search(before):
+        return False
+    if compiled(r" as the (?:\w+ )?pass").match(after):
+        return True
+    line = f"{before}\0{after}"
+    is_name = compiled(r"[A-Za-z]+\d\d?|[\da-f]+").fullmatch(word.text)
+    return not (is_name or compiled(_NO_PROSE).search(line)) and compiled(_TOPIC).search(line) is not None
+
+
+# A trigger takes in a whole word, so that few identifiers, versions and paths reach Python.
+_OPENS = r"""(?:[\s\x00"'`=:>(,;\[|/*\x80-\xff]|\\n| -p)"""
+_CLOSES = r"""(?:[\s\x00"'`,;)\]<|*\\(&@?\x80-\xff]|\.[\s\x00]|\.?\z)"""
+_STEP = r"[A-Za-z0-9]*(?:[0-9][A-Za-z]|[a-z][A-Z]{2}|[A-Z]{2}[a-z]|[a-z]{4}[-_.]?[0-9]{2})[A-Za-z0-9]*"
+_TRIGGERS = (
+    # Words and a number, or digits and a symbol among letters, may count wherever they stand.
+    rf"(?:^|{_OPENS})(?:[A-Za-z]{{3}}(?:[A-Za-z]+|[0-9])[0-9]{{3,}}|[A-Z][a-z]+[-_.][0-9]{{3,}}){_CLOSES}",
+    rf"(?:^|{_OPENS})[A-Za-z]{{3,}}(?:[-.][A-Za-z]{{3,}})+[-.]?[0-9]{{2,}}{_CLOSES}",
+    rf"(?:[0-9][A-Za-z]*[!@#$%^&*+][A-Za-z]|[A-Za-z][!@#$%^&*+?][A-Za-z]*[0-9])[\w!@#$%^&*+?~-]*{_CLOSES}",
+    rf"[A-Za-z][0-9]+[A-Za-z]*[!@#$%^&*+][0-9!@#$%^&*+]*{_CLOSES}",
+    # Other words need a cue.
+    r"""(?i:pass(?:w|phr|[^a-z])|pwd)[^\n\x00]*["'][^\s\x00"'/:]*[0-9][^\s\x00"'/:-]*["']""",
+    r"(?i:pass(?:w|phr|[^a-z])|pwd|log ?in|cred|wifi|crypt|密码)[^\n\x00]*(?:\n[^\n\x00]*)?"
+    rf"{_OPENS}{_STEP}{_CLOSES}",
+    r"""(?:(?i:key|token|secret|root|admin)(?: is)?[ "'`:/=]+| -[pP] ?["']?|,p=|use |try |用 ?|是 ?|：)"""
+    rf"{_STEP}{_CLOSES}",
+)
 
 RULES = (
     Rule(
-        "chosen-near-cue",
-        rf"(?i:{_PASSWORD_TALK})[^\n\x00]*(?:\n[\s-]*)?{_OPENS_WORD}{_STARTS_PASSWORD}",
-        _confirm_chosen,
-        finds=("wrong password, sorry, I meant «{pw}»", 'user, password = "bob", "«{pw}»"'),
-        spares=("the password for bob1990 has expired", "login failed with code Err4012"),
-    ),
-    Rule(
-        "chosen-before-cue",
-        (r" (?:the|my|right|correct|new|old|as) password", r"(?:[|>]|--name|==) [\w/.]*passw"),
-        _confirm_before_password,
-        finds=("it rejects «{pw}» although that is the right password",),
-        spares=("user bob1990 forgot the password",),
-    ),
-    Rule(
-        "account-and-password",
-        (
-            *(_ACCOUNTS + between for between in (r"""["'][,:] ?["']""", ":", " / ")),
-            r"""@\w+\.\w+["'], ?["']""",
-            r"(?:root|admin)/",
-        ),
-        _confirm_after_account,
-        finds=("connect(host, 'root', '«{pw}»')", "btoa('admin:«{pw}»')"),
-        spares=("chown root:docker2 file", "GET /admin/users2024", "image: postgres:16-alpine3"),
-    ),
-    Rule(
-        "password-in-talk",
-        (
-            r" (?:for|as|on|to|into|is) (?:the |my |our )?"
-            r"(?:db|DB|database|root|admin|sudo|ssh|vpn|redis|mysql|postgres|log ?in|sign in|pass|pw)",
-            rf"(?i:{_ACCESS_TALK})(?:[^\n\x00=(]*[ /:*`])?{_STARTS_PASSWORD}",
-            r"[A-Za-z]{3}[!@#$%^*][0-9]{2}|[A-Za-z][0-9]{2,4}!",
-            *("登录", "登陆", "服务器", "数据库", "账号"),
-        ),
-        _confirm_talk,
+        "password-shaped",
+        _TRIGGERS,
+        _confirm,
         finds=(
             "«Maple@{digit:4}»",
+            "wrong password, sorry, I meant «{pw}»",
+            'user, password = "bob", "«{pw}»"',
+            "it rejects «{pw}» although that is the right password",
+            "connect(host, 'root', '«{pw}»')",
+            "btoa('admin:«{pw}»')",
+            "beeline -n hive -p «{pw}» -e 'select 1'",
+            "passwords:\n  kim: «{pw}»\n  bob: «{pw}»",
+            "tacacs-server key «Maple{digit:4}»",
             "use «hunter2x» for the db",
             "ssh in as root, pass «{pw}»",
             "用 «{pw}» 登录后台",
         ),
         spares=(
+            "the password for bob1990 has expired",
+            "login failed with code Err4012",
+            "user bob1990 forgot the password",
+            "chown root:docker2 file",
+            "GET /admin/users2024",
+            "image: postgres:16-alpine3",
+            "mkdir -p backup2024",
+            "size = limit*200",
+            "fixed in shop#4521",
             "ssh root@web01",
             "use psycopg2 for the db",
             "add user bob1990 to the database",

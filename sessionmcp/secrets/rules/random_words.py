@@ -10,40 +10,73 @@ from collections.abc import Iterator
 from sessionmcp.secrets import values
 from sessionmcp.secrets.names import is_public, word_set, words_of
 from sessionmcp.secrets.rules.rule import Finding, Hit, Rule, compiled
-from sessionmcp.secrets.rules.surroundings import NAMING, context_of, label_of
+from sessionmcp.secrets.rules.surroundings import NAMING, context_of, is_named_otherwise, label_of
 
 _CHARACTERS = string.ascii_letters + string.digits + "_+/-"
-_SHORTEST, _SHORTEST_UNCUED, _LONGEST_UNCUED, _LONGEST = 20, 28, 200, 4096
-# The end of a word that takes a step, such as `7k` or `aXQ`, which identifiers seldom take.
-_TRIGGER = r"(?:[0-9][A-Za-z]|[a-z][A-Z]{2})[\w+/-]{7,}(?:[^\w+/-]|\z)"
+_SHORTEST, _SHORTEST_UNCUED, _LONGEST_UNCUED, _LONGEST = 20, 24, 200, 4096
+_ENDS = r"(?:[^\w+/.(-]|\.[^a-z]|\.?\z)"
+_TRIGGERS = (
+    # A word that takes a step, such as `7k` or `aXQ`, which identifiers seldom take, or long hex.
+    r"(?:(?:[0-9][g-zA-Z]|[a-z][A-Z]{2})[A-Za-z0-9]{4}[\w+/-]{3}|[0-9][a-f][0-9a-f]{11})[\w+/-]*" + _ENDS,
+    # A UUID is an id unless a cue says otherwise.
+    r"(?:(?i:key|token|secret|passw|auth|cred|login)| -t |钥|令牌)[^\n\x00]*(?:\n[^\n\x00]*)?"
+    rf"-[0-9a-f]{{12}}{_ENDS}",
+)
+# Keys come in parts too. A file name, host or call goes on differently.
+_REST = (
+    r"(?>(?:(?:[%~|!*]|\.(?=[\w-]{6})(?![a-z]+\b)|:+(?=[\w:]{12}))[\w+/-]++)*)={0,2}+(?![.@(:]\w|[(\w=]| = )"
+)
+_JOINED_BEFORE = r"(?:(?<![\w+/\\-])|(?<=\\[nt]))(?:[\w+/-]++[.%~|])+\Z"
 _UNBROKEN = r"[A-Za-z\d]{10}"
 _CUE = (
     r"(?:key|token|secret)s?(?![a-z])|(?:passw(?:or)?d|auth|authorization|authenticate|cred(?:ential)?s?"
-    r"|licen[sc]e)(?![a-z])|\bpat\b|\.login(?==)|(?-i:HEADERS)(?==)|dockerconfigjson|密钥|秘钥|令牌|密码"
+    r"|licen[sc]e)(?![a-z])|\bpat\b|密钥|秘钥|令牌|密码|cookies?"
+    r"""|sessionid(?=["'])|wallet(?=\()|accounts(?=: \[)|\.login(?==)|(?-i:HEADERS)(?==)|dockerconfigjson"""
 )
-_ROUGH_CUES = word_set("key token secret passw auth cred licen pat .login headers= docker 钥 令牌 密码")
+# Looking for these first is much cheaper than looking for a cue.
+_ROUGH_CUES = (
+    *("key", "token", "secret", "passw", "auth", "cred", "licen", "pat ", "pat:", "cookie", "wallet", "api"),
+    *("accounts", "login", "headers=", "dockerconfig", "client(", "sdk(", " -t ", " -k ", "401", "403"),
+    *("forbidden", "钥", "令牌", "密码", "鉴权", "认证"),
+)
 _CUE_AFTER = (
-    r"""["'](?:(?P<comment>[,;)]* *(?:#|//) *(?:\w+ ){0,3}\w*?)|, ?\w+[:=] ?["'][\w-]*?)"""
+    r"""(?:(?P<comment>(?:["'][,;)]*| [^\n\0#]{0,40}) *(?:#|//) *(?:\w+ ){0,3}\w*?)"""
+    r"""|["'], ?\w+[:=] ?["'][\w-]*?)"""
     r"(?i:key|token|secret)\b"
 )
+_COLLECTIONS = word_set("tokens secrets credentials passwords")
+_ENTRY = r"""["']? ?[:=]\s*\{?\s+["']?[\w-]+["']? ?[:=] ?["']?|["']? ?[:=] ?\{["'][\w-]+["']: ?["']"""
 _OTHER_SUBJECT = r"(?i)commit|hash|sha\d|fingerprint|ssh-|base64,|h1:|^-[a-z]+ $|\bid\b|_id|[a-z]Id\b|://"
 # Public keys and ids, CI cache keys, paths and plain identifiers.
 _NO_KEY = (
-    r"--|AAAA[BCE]|MII|pk[_.-]|phc_|age1|0x\w{40}$|sha\d+-|(?:AC|SM|MG|VA)[\da-f]{32}$|\d+-\w{32}"
+    r"--|AAAA[BCE]|MII|pk[_.-](?![\da-f]{34})|phc_|age1|0x\w{40}$|sha\d+-|(?:AC|SM|MG|VA)[\da-f]{32}$|\d+-\w{32}"
     r"|[A-Za-z]{3,}-[A-Za-z]{2,}-.*[\da-f]{40}|(?:[^/]*+/)*?[a-z]{3,}+/|[a-z_/-]+\d?[a-z_/-]*$"
+    r"|(?:toolu|msg|req)_|_?[a-z]*+(?>(?:[A-Z]{0,5}[A-Z][a-z]{2,}+_?){3,})[A-Z]*$"
 )
-_NO_KEY_AFTER = r"""(?:[.@%\\]|(?:sha\d+|h1)[=:]|(?:[_"]id|Id|uuid)[":= ]+)\Z"""
-_OBJECT_ID = r"(?!sk|key|tok|pat|api|sec)[a-z]{2,8}_[A-Za-z\d]{1,29}$"
+_NO_KEY_AFTER = r"""(?x)
+    (?<=[@\\]) | (?<=[a-z]{4}\.) | (?<=[^\dA-Z]%) | (?<=sha\d{3}[=:]) | (?<=(?:a1|h1)[=:])
+    | (?<=(?:[Ii]d|ID)":") | (?<=(?:[Ii]d|ID)":\ ") | (?<=(?:[Ii]d|ID)\\":\\")
+"""
+_OBJECT_ID = r"(?!sk|key|tok|pat|api|sec)[a-z]{2,8}_[A-Za-z\d]{1,27}$"
 _PREFIX = r"(?:[a-z][a-z\d]{1,11}[_-]){1,3}"
 _PUBLIC_PREFIXES = word_set(
     """toolu srvtoolu msg req call resp chatcmpl cmpl run thread asst file pk phc cs pub nonce publishable
-    public org"""
+    public org user sess session evt event order price prod cus acct txn dpl prj proj team ws batch"""
 )
 # IPFS, Bitcoin, reCAPTCHA, and base64 that begins a JSON document, an image or an archive.
-_PUBLIC_DATA = r"Qm\w{44}$|[13][^\W0OIl_]{33}$|6L[c-f].{37}$|eyJ|iVBOR|R0lGOD|/9j/|H4sI|UEsDB|PHN2Zy"
-_PUBLIC_SUBJECT = r"pub|cert|hash|sha\d|sum\b|integrity|finger|ssh-|base64|encod|sign|addr|wallet|\bids?\b"
+_PUBLIC_DATA = (
+    r"Qm\w{44}$|[13][^\W0OIl_]{33}$|6L[c-f].{37}$|eyJ|iVBOR|R0lGOD|/9j/|H4sI|UEsDB|PHN2Zy|baf[yk]|bc1"
+)
+_IN_ADDRESS = r"(?:(?:http|file|s3|gs|ftp|ipf|ws)s?:(?://\S*)?..|\w:(?!//)..|[#$~]..)$"
+_PUBLIC_SUBJECT = (
+    r"pub|cert|etag|hash|sha\d|sum\b|integrity|finger|ssh-|base64|encod|sign|addr|wallet|\bids?\b"
+)
 # The rules for names have judged a value labelled `key` or `token` already.
-_PUBLIC_LABELS = NAMING | word_set("key token data content text body next after before accept mint x y n")
+_PUBLIC_LABELS = NAMING | word_set(
+    "key token data content text body next after before accept mint peer sticker photo x y n"
+)
+_TAKES_A_KEY = r"""(?:\b(?:login|auth) |\s-[tkK] ["']?|(?:Client|API|Api|SDK)\(["'])$"""
+_USE = r"(?i)\b(?:api|40[13]s?|unauthori[sz]ed|forbidden)\b(?![/.-]\w)|鉴权|认证"
 _HANDS_OVER = (
     r"(?:here (?:you go|you are|it is)|(?:try|use|it's) this(?: one)?(?: instead)?|(?:new|other) one(?: is)?"
     r"|rotated|regenerated|给你|用这个|试试这个|换这个|新的)[\s.:：,，`]*$"
@@ -52,37 +85,51 @@ _HANDS_OVER = (
 
 
 def _confirm(hit: Hit) -> Iterator[Finding]:
-    text = hit.text
-    end = hit.at - (text[hit.at - 1] not in _CHARACTERS)
+    if (span := _word_at(hit)) is None:
+        return
+    start, end = span
+    nearby = hit.text[max(0, start - 120) : end + 80].lower()
+    is_cued = any(map(nearby.__contains__, _ROUGH_CUES)) and (
+        _follows_cue(hit, start, end) or _precedes_cue(hit, start, end) or _is_used(hit, start, end)
+    )
+    if is_cued or _is_pasted(hit, start, end) or _is_unexplained(hit, start, end):
+        before = context_of(hit, start, 60, lines=1)
+        if not is_named_otherwise(before) and _is_key(hit.text[start:end], before):
+            yield hit.secret(start, end, "SECRET", sure=False)
+
+
+def _word_at(hit: Hit) -> tuple[int, int] | None:
+    """Most hits are paths, ids and identifiers, so those are dismissed first."""
+    text, end = hit.text, hit.at
+    end -= 2 if text[end - 2] == "." else text[end - 1] not in _CHARACTERS
     if end < _SHORTEST or text[end - _SHORTEST : end].strip(_CHARACTERS):
-        return
-    head = text[max(0, end - _LONGEST) : end]
-    start = end - len(head) + len(head.rstrip(_CHARACTERS))
-    # Most hits are paths and ids, so those are dismissed first.
+        return None
+    head = text[max(0, end - 64) : end]
+    if not (rest := head.rstrip(_CHARACTERS)):
+        head = text[max(0, end - _LONGEST) : end]
+        rest = head.rstrip(_CHARACTERS)
+    start = end - len(head) + len(rest)
     if end - start == _LONGEST or compiled(_NO_KEY).match(text, start, min(end, start + 300)):
-        return
-    if compiled(_NO_KEY_AFTER).search(text, max(0, start - 10), start):
-        return
-    padding = hit.match(r"={0,2}+(?![.@(:]\w|[(\w=]| = )", end)
-    if padding is None or not compiled(_UNBROKEN).search(text, start, end):
-        return
-    end = padding.end()
-    is_cued = _follows_cue(hit, start, end) or _precedes_cue(hit, start, end)
-    is_suspect = is_cued or _is_pasted(hit, start, end) or _is_unexplained(hit, start, end)
-    if (
-        is_suspect
-        and label_of(context_of(hit, start, 60, lines=1)) not in NAMING
-        and _is_key(text[start:end])
-    ):
-        yield hit.secret(start, end, "SECRET", sure=False)
+        return None
+    if compiled(_NO_KEY_AFTER).match(text, start) or not compiled(_UNBROKEN).search(text, start, end):
+        return None
+    if (whole := hit.match(_REST, end)) is None:
+        return None
+    is_joined = rest.endswith((".", "%", "~", "|"))
+    joined = compiled(_JOINED_BEFORE).search(text, max(0, start - 600), start) if is_joined else None
+    return joined.start() if joined else start, whole.end()
 
 
 def _is_hex(text: str) -> bool:
     return compiled(r"(?:0x)?[\da-fA-F-]+").fullmatch(text) is not None
 
 
-def _is_key(token: str) -> bool:
-    if (_is_hex(token) and len(token) < 32) or values.is_placeholder(token):
+def _is_key(token: str, before: str) -> bool:
+    # Shorter hex is mostly the id of a record.
+    is_short_hex = _is_hex(token) and len(token) < 32
+    if is_short_hex and not compiled(r"(?i)(?:key|secret|password)(?: \d)? $").search(before):
+        return False
+    if values.is_placeholder(token[-60:]):
         return False
     longest = max(compiled(r"[_/+=-]").split(token), key=len)
     is_generated = values.is_uuid(token) or (len(longest) >= 10 and not longest.isdigit())
@@ -90,12 +137,12 @@ def _is_key(token: str) -> bool:
 
 
 def _follows_cue(hit: Hit, start: int, end: int) -> bool:
-    token, nearby = hit.text[start:end], hit.text[max(0, start - 120) : start].lower()
-    if not any(map(nearby.__contains__, _ROUGH_CUES)) or compiled(_OBJECT_ID).match(token):
+    token = hit.text[start:end]
+    if compiled(_OBJECT_ID).match(token):
         return False
     context = context_of(hit, start, 120, lines=3)
     cues = list(compiled(f"(?i){_CUE}").finditer(context))
-    return bool(cues) and "checksum/" not in context[-30:] and _speaks_of(cues[-1], token)
+    return bool(cues) and "checksum" not in context.lower() and _speaks_of(cues[-1], token)
 
 
 def _speaks_of(cue: re.Match[str], token: str) -> bool:
@@ -103,8 +150,11 @@ def _speaks_of(cue: re.Match[str], token: str) -> bool:
     context, between = cue.string, cue.string[cue.end() :]
     if is_public(context[max(0, cue.start() - 24) : cue.end()]) or compiled(_OTHER_SUBJECT).search(between):
         return False
+    if cue[0].lower() in _COLLECTIONS and compiled(_ENTRY).fullmatch(between):
+        return True
     if not compiled(r"[A-Za-z]").search(between):
-        return not (values.is_uuid(token) and cue[0].lower().startswith("key"))
+        is_in_record = cue[0].lower().startswith("key") and compiled(r"""[=:,("']""").search(between)
+        return not (values.is_uuid(token) and is_in_record)
     # Further off, hex is mostly a hash or id, and a field on another line is another matter.
     if "\n" not in between:
         return not values.is_uuid(token)
@@ -120,9 +170,24 @@ def _precedes_cue(hit: Hit, start: int, end: int) -> bool:
     return bool(cue["comment"]) or not _is_hex(token) or "header" in cue[0].lower()
 
 
+def _is_used(hit: Hit, start: int, end: int) -> bool:
+    """It stands by itself in talk of an API or of being refused, or is handed to a client or a login."""
+    token = hit.text[start:end]
+    if hit.text[start - 1 : start] not in " `\"'" or compiled(_OBJECT_ID).match(token):
+        return False
+    before = context_of(hit, start, 80, lines=1)
+    if compiled(_TAKES_A_KEY).search(before):
+        is_other_tool = compiled(r"\b(?:docker|podman|git|tmux|az)\b").search(before)
+        return not is_other_tool and (not values.is_uuid(token) or before.endswith(" "))
+    line = before + hit.text[end : hit.skip(r"[^\n\0⟦…]*", end, 80)]
+    is_commit = len(token) in (40, 64) and _is_hex(token) and "api" in line.lower()
+    is_id = is_commit or values.is_uuid(token) or compiled(rf"{_OTHER_SUBJECT}|[=:{{]").search(line)
+    return not is_id and compiled(_USE).search(line) is not None
+
+
 def _is_pasted(hit: Hit, start: int, end: int) -> bool:
     """It is handed over, or it is the whole text and unlike the id of a commit, container or record."""
-    if not hit.match(r"[ `]*(?:$|[\r\n\0])", end):
+    if hit.text.endswith("/", 0, start) or not hit.match(r"[ `]*(?:$|[\r\n\0])", end):
         return False
     before, token = hit.text[max(0, start - 60) : start].rpartition("\0")[2], hit.text[start:end]
     if before:
@@ -132,20 +197,22 @@ def _is_pasted(hit: Hit, start: int, end: int) -> bool:
 
 
 def _is_unexplained(hit: Hit, start: int, end: int) -> bool:
-    """It has both cases, which hashes and UUIDs lack, and nothing says what else it is."""
+    """It is no hex, as hashes and UUIDs are, and nothing says what else it is."""
     token = hit.text[start:end]
-    if not _SHORTEST_UNCUED <= len(token) <= _LONGEST_UNCUED or token.islower() or token.isupper():
+    if not _SHORTEST_UNCUED <= len(token) <= _LONGEST_UNCUED or _is_hex(token):
         return False
     line = context_of(hit, start, 100, lines=1)
-    if compiled(r"(?:://\S*|\w:|[#$~])$").search(line) or _is_part_of_more(hit, start, end, line):
+    if compiled(_IN_ADDRESS).search(line + token[:2]) or _is_part_of_more(hit, start, end, line):
         return False
     prefix = compiled(_PREFIX).match(token)
     if prefix and (compiled(_OBJECT_ID).match(token) or not _PUBLIC_PREFIXES.isdisjoint(words_of(prefix[0]))):
         return False
     body = token[prefix.end() :] if prefix else token
-    if len(body) < 24 or min(sum(map(str.isupper, body)), sum(map(str.islower, body))) * 7 < len(body):
+    has_both_cases = min(sum(map(str.isupper, body)), sum(map(str.islower, body))) * 7 >= len(body)
+    is_long_code = len(body) >= 36 and body.isalnum() and not _is_hex(body)
+    if len(body) < 24 or not (has_both_cases or is_long_code):
         return False
-    if compiled(_PUBLIC_DATA).match(token) or label_of(line) in _PUBLIC_LABELS:
+    if compiled(_PUBLIC_DATA).match(token) or label_of(line) in _PUBLIC_LABELS or is_public(line[-30:]):
         return False
     subject = line if label_of(line) else context_of(hit, start, 100, lines=2)
     return not compiled(_PUBLIC_SUBJECT).search(subject.lower())
@@ -164,7 +231,7 @@ def _is_part_of_more(hit: Hit, start: int, end: int, line: str) -> bool:
 RULES = (
     Rule(
         "random-word",
-        _TRIGGER,
+        _TRIGGERS,
         _confirm,
         finds=(
             "Client secret\n«{hex:40}»",

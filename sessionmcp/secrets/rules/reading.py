@@ -67,12 +67,12 @@ def read_quoted(hit: Hit, start: int) -> Value | None:
     if opening[3]:
         inside = rf"([^\n\0{_CLOSING[opening[3]]}]{{0,200}}){_CLOSING[opening[3]]}"
     elif len(opening[2]) == 3:
-        inside = rf"\s*+((?: ?[^\s\0{opening[2][0]}]++){{0,8}}+)\s*{opening[2]}"
+        inside = rf"\s*+((?>(?: ?[^\s\0{opening[2][0]}]++){{0,8}}))\s*{opening[2]}"
     elif opening[1]:
         closing = rf"\\{{{len(opening[1])}}}{opening[2]}"
-        inside = rf"((?:[^\\\n\0{opening[2]}]++|(?!{closing})\\++{opening[2]}?)*+){closing}"
+        inside = rf"((?>(?:[^\\\n\0{opening[2]}]++|(?!{closing})\\++{opening[2]}?)*)){closing}"
     else:
-        inside = rf"((?:[^\\\n\0{opening[2]}]++|\\[^\n\0]|(?<=\w)''(?=\w))*+){opening[2]}"
+        inside = rf"((?>(?:[^\\\n\0{opening[2]}]++|\\[^\n\0]|(?<=\w)''(?=\w))*)){opening[2]}"
     # The scan ends at the next quote of its kind at the latest, so all scans together are linear.
     if literal := compiled(inside).match(hit.text, start):
         return Value.of(literal)
@@ -82,7 +82,7 @@ def read_quoted(hit: Hit, start: int) -> Value | None:
 
 def read_word(hit: Hit, start: int) -> Value:
     """Unquoted characters up to white space. A longer run is left to `extended`, once it has been judged."""
-    word = hit.match(f"{_WORD}*+", start, _WORD_REACH)
+    word = hit.match(f"{_WORD}*", start, _WORD_REACH)
     text = word[0] if word else ""
     return Value(start, start + len(text), text, False)
 

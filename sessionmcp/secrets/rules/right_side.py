@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sessionmcp.secrets import values
 from sessionmcp.secrets.rules.bare_words import Target, is_env_line, is_expression, is_literal, read_bare
-from sessionmcp.secrets.rules.judging import is_ordinary, names_a_secret
+from sessionmcp.secrets.rules.judging import OCTETS, is_ordinary, looks_told, names_a_secret
 from sessionmcp.secrets.rules.reading import LINE_PREFIX, QUOTE, Value, read_quoted, read_value
 from sessionmcp.secrets.rules.rule import Hit, compiled
 
@@ -28,8 +28,10 @@ _WORD_LIST = r"([a-z]+(?: [a-z]+){2,23})[ \t]*(?:$|[\r\n\0`])"
 _WORDS_AND_NUMBER = r"([A-Za-z]+(?: [A-Za-z]+){1,5} ?\d+[!?]?)[ \t]*(?:$|[\r\n\0`])"
 _ENV_WORDS = r"([^\s\0#]+(?: [^\s\0#]+)+)[ \t]*(?:$|[\r\n\0#])"
 _INI_WORDS = r"([^\s\0]+(?: [^\s\0#;][^\s\0]*)+)[ \t]*(?:$|[\r\n\0])"
+_YAML_WORDS = r"([\w!@$%^&*+#-]+(?: [\w!@$%^&*+][\w!@$%^&*+#-]*){1,3})[ \t]*(?:$|[\r\n\0])"
 _QUOTED_ASSIGNMENT = r"""(?:(?:\s-e|--env|\bset|^\s*-) |Environment=)["']$"""
 _LITERAL = r"""["']([^\s"'\\]*)\\*["']"""
+_BYTES = rf"[\[{{]\s*({OCTETS}),?\s*[\]}}]"
 _LONGEST_LIST = 50
 
 
@@ -39,6 +41,9 @@ def candidates(hit: Hit, start: int, target: Target) -> Iterator[Value]:
         return
     if target.tight and target.before.endswith(";") and (braced := hit.match(_ODBC_BRACES, start)):
         yield from () if values.is_reference(braced[0]) else (Value.of(braced),)
+        return
+    if (octets := hit.match(_BYTES, start, 1024)) and not hit.is_sample():
+        yield from (Value.of(octets),) if len(set(octets[1].split(","))) > 10 else ()
         return
     if hit.text[hit.at - 1] == ":":
         start = hit.skip(_ANNOTATION, start)
@@ -107,6 +112,9 @@ def _with_spaces(hit: Hit, start: int, target: Target) -> re.Match[str] | None:
     """Where a value runs to the end of its line, or of the quotes around the whole assignment."""
     if hit.path.endswith((".ini", ".cfg", ".cnf", ".properties")) and not target.before.strip():
         return hit.match(_INI_WORDS, start)
+    if hit.text[hit.at - 1] == ":" and not target.before.strip(" -") and not hit.is_source():
+        words = hit.match(_YAML_WORDS, start)
+        return words if words and values.looks_chosen(words[1].partition(" ")[0]) else None
     if target.tight and compiled(_QUOTED_ASSIGNMENT).search(target.before):
         return hit.match(rf"([^\n\0{target.before[-1]}]+){target.before[-1]}", start)
     return None
@@ -119,7 +127,7 @@ def _within_call(hit: Hit, start: int, target: Target) -> Iterator[Value]:
         text, passed = literal[1], hit.text[start : literal.start()]
         is_nested = sum(map(passed.count, "([{")) > sum(map(passed.count, ")]}"))
         is_random = len(text) >= 16 and values.looks_random(text) and not values.is_uuid(text)
-        is_password = target.cue == "password" and values.looks_like_password(text)
+        is_password = target.cue == "password" and looks_told(text, "password") and "/" not in text
         if is_nested and (is_random or (is_password and not names_a_secret(text))):
             yield Value.of(literal)
 
@@ -134,10 +142,10 @@ def _on_next_line(hit: Hit, start: int, is_block: bool) -> Iterator[Value]:
     if not stands_alone or is_expression(value.text) or not compiled(r"[^=(:]+=*").fullmatch(value.text):
         return
     if is_block:
-        yield value._replace(end=hit.skip(r"(?:\n[ \t]+[\w+/=]{16,}(?=[\n\0]|$))*+", value.end, 16_384))
+        yield value._replace(end=hit.skip(r"(?>(?:\n[ \t]+[\w+/=]{16,}(?=[\n\0]|$))*)", value.end, 16_384))
     elif values.looks_chosen(value.text):
         yield value
-        following = hit.skip(rf"(?:\n{LINE_PREFIX}- [\w+/=.-]{{8,}}+)*+", value.end, 4096)
+        following = hit.skip(rf"(?>(?:\n{LINE_PREFIX}- [\w+/=.-]{{8,}}+)*)", value.end, 4096)
         yield from map(Value.of, compiled(r"- (\S+)").finditer(hit.text, value.end, following))
 
 

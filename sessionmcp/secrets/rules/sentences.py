@@ -14,6 +14,7 @@ from sessionmcp.secrets.rules.judging import (
 )
 from sessionmcp.secrets.rules.reading import Value, before_chinese, read_value, split_name
 from sessionmcp.secrets.rules.rule import Finding, Hit, Rule, compiled
+from sessionmcp.secrets.values import is_placeholder, word_share
 
 _PASSWORD = (
     r"(?:pass(?:word|phrase|code|wd|wort)|(?:user \w+,|user \w+ and|the|my|root|admin|db) pass|\bpwd?)"
@@ -21,16 +22,21 @@ _PASSWORD = (
 _KEY = r"(?:key|token|secret)"
 # A value may follow one of these directly.
 _LEADS = word_set(
-    "is was to be now as use it's its try still currently just actually with = - — – … › -> => → : ist"
+    "is was to be now as use it's its try still currently just actually literally simply with ist es est"
+    " = - — – … › -> => → :"
 )
 _WHOSE = r"(?: (?:for|of|on|to)(?: [\w@.-]+){1,4})?"
 _PLAINLY_TOLD = (
-    rf"(?:{_PASSWORD}{_WHOSE}(?:'s| is| was)(?: now| just| still| actually| set to)?:?"
+    rf"(?:{_PASSWORD}{_WHOSE}(?:'s| is| was)(?: now| just| still| actually| literally| simply| set to)?:?"
     rf"|\b(?:change|set|reset|update|rotate)d? [^.]*{_PASSWORD}{_WHOSE} to"
     r"|(?:(?:user|username|as|login) \S+(?: with| and|,)) (?:the )?password) \W?$"
 )
-_ENDS_CLAUSE = r"""[ \t]*(?:$|[\r\n\0,;，。)"`]|[.!](?:\s|$|\0))| (?:and|but|for|on|if|so) """
+_ENDS_CLAUSE = (
+    r"""[ \t]*(?:$|[\r\n\0,;，。)"`]|[.!](?:\s|$|\0))| (?:and|but|for|on|if|so) | [(-]"""
+    r"| (?:btw|lol|now|too|though|again|please|thanks|[Ii] think)\b"
+)
 _OWNERS = frozenset(form.service for form in FORMATS if form.service) | word_set("my deepseek mistral gemini")
+_GROUPED_CUE = r"(?:pass(?:word)?|pwd|secret|seed|licen[cs]e|key|密码是?|密钥| -p )"
 _WORDS_IN_REACH = 14
 
 
@@ -46,7 +52,7 @@ def _told_after(hit: Hit, position: int, name: str, cue: Cue) -> Iterator[Findin
         word = _word_at(hit, hit.skip(r"(?<=:)\s{1,4}(?:```\w*\n)?|[ \t]*", position))
         if not word.text and not hit.text.startswith(":", word.start):
             return
-        if is_led and cue == "password" and (phrase := _phrase_at(hit, word.start)):
+        if is_led and cue == "password" and not word.quoted and (phrase := _phrase_at(hit, word.start)):
             yield hit.secret(phrase.start, phrase.end, name)
             return
         if is_led and (looks_told(word.text, cue) or _is_plain_secret(hit, word, cue)):
@@ -60,13 +66,11 @@ def _told_after(hit: Hit, position: int, name: str, cue: Cue) -> Iterator[Findin
 
 
 def _phrase_at(hit: Hit, start: int) -> Value | None:
-    """Unquoted words with no grammar among them, or the four groups of a Google app password."""
-    words = hit.match(rf"([a-z]{{3,}}(?: [a-z]{{3,}}){{2,11}}?(?: \d+)?)(?={_ENDS_CLAUSE})", start)
+    """Unquoted words with no grammar among them."""
+    words = hit.match(rf"([a-z]{{3,}}(?: [a-z]{{3,}}){{1,11}}?(?: \d+)?)(?={_ENDS_CLAUSE})", start)
     if words is None or names_a_secret(words[1]):
         return None
     told = hit.before(start, 100).lower()
-    if "app password" in told and compiled(r"\w{4}(?: \w{4}){3}").fullmatch(words[1]):
-        return Value.of(words)
     parts = words[1].split()
     is_wording = not SENTENCE_WORDS.isdisjoint(parts) or sum(map(is_ordinary, parts)) > ("phrase" in told)
     return Value.of(words) if compiled(_PLAINLY_TOLD).search(told) and not is_wording else None
@@ -78,7 +82,9 @@ def _is_plain_secret(hit: Hit, word: Value, cue: Cue) -> bool:
     shortest = 2 if not text.isascii() else 4 if text.isalpha() else 3
     if not word.quoted and (len(text) < shortest or not hit.match(_ENDS_CLAUSE, word.end)):
         return False
-    if is_ordinary(text.rpartition("-")[2]) or names_a_secret(text) or is_code_or_link(text):
+    if is_ordinary(text.rpartition("-")[2]) or names_a_secret(text):
+        return False
+    if is_code_or_link(text) and not compiled(r"[a-z]+(?:_[a-z]+)+|[\da-f]{7}").fullmatch(text):
         return False
     told = _PLAINLY_TOLD if cue == "password" else r"""secret is ["'“]$"""
     return compiled(told).search(hit.before(word.start, 100).lower()) is not None
@@ -90,15 +96,39 @@ def _confirm_password(hit: Hit) -> Iterator[Finding]:
 
 
 def _confirm_pin(hit: Hit) -> Iterator[Finding]:
-    if digits := hit.match(r"\d{4,8}\b(?![.-]\d)", hit.at):
+    if digits := hit.match(r"\d{4,8}\b#?(?![.-]\d)", hit.at):
         yield hit.secret(*digits.span(), "PIN")
 
 
+def _confirm_seed_phrase(hit: Hit) -> Iterator[Finding]:
+    words = hit.match(r"""(?: is|是)?[\s:：="'`]*([a-z]{3,8}(?: [a-z]{3,8}){11,23})\b""", hit.at)
+    if words and len(SENTENCE_WORDS.intersection(words[1].split())) <= 1:
+        yield hit.secret(*words.span(1), "MNEMONIC")
+
+
+def _confirm_groups(hit: Hit) -> Iterator[Finding]:
+    """App passwords, licence keys and the seeds of one-time codes are shown in groups."""
+    hit = hit._replace(at=hit.at - (not hit.text[hit.at - 1].isalnum()))
+    last = hit.behind(r"(?<![\w-])(\w{4,5})([ -])\w{4,5}(?:\2\w{4,5}){2}$", 24)
+    lead = hit.before(last.start(), 60).lower() if last else ""
+    if last is None or not compiled(rf"{_GROUPED_CUE}(?:.*(?:[^\w\s] *|\bis |-p ))? *$").search(lead):
+        return
+    group = rf"[A-Z\d]{{{len(last[1])}}}" if last[0].isupper() else rf"[a-z\d]{{{len(last[1])}}}"
+    # Small letters after a space could be the next word of the sentence.
+    count = "{3}" if last[2] == " " and last[0].islower() else "{3,}"
+    whole = hit.match(rf"{group}(?:{last[2]}{group}\b){count}(?!-)", last.start())
+    if whole and not is_placeholder(whole[0]) and not compiled(r"[\da-f -]+").fullmatch(whole[0]):
+        parts = whole[0].lower().split(last[2])
+        is_wording = not SENTENCE_WORDS.isdisjoint(parts) or any(map(is_ordinary, parts))
+        if not is_wording and (word_share(whole[0]) <= 0.75 or "app password" in lead):
+            yield hit.secret(*whole.span(), "PASSWORD", sure=False)
+
+
 def _confirm_key(hit: Hit) -> Iterator[Finding]:
-    could_be_random = hit.match(r"[\w+/-]*?(?:\d|[a-z][A-Z]{2})", hit.at - 12, 40)
+    could_be_random = hit.match(r"[\w+/-]*?(?:\d[A-Za-z\d]{2}|[a-z][A-Z]{2})", hit.at - 12, 40)
     noun = hit.behind(rf"(?i){_KEY}s?`?(?=[*,:]* )", 140) if could_be_random else None
     if noun is None or hit.behind(
-        r"(?i)fingerprint|\bid\b|commit|hash|\bssh\b|gpg|checksum", hit.at - noun.start() + 9
+        r"(?i)fingerprint|\b[ru]?id\b|commit|hash|\bssh\b|gpg|checksum", hit.at - noun.start() + 9
     ):
         return
     before, name = split_name(hit.before(noun.end()))
@@ -144,10 +174,31 @@ RULES = (
     ),
     Rule(
         "pin",
-        r"\b(?:PIN(?: code)?(?: is |: ?| to |码[是为：]? ?)|(?:my|the) pin(?: code)? is )",
+        r"\b(?:PIN(?: code)?(?: is |: ?| to |码[是为：]? ?)|(?:my|the) pin(?: code)? is |pin: "
+        r"|(?:door|gate|alarm|unlock) code is )",
         _confirm_pin,
         finds=("my PIN is «{digit:6}»",),
         spares=("the pin is 13", "LED_PIN: 1024"),
+    ),
+    Rule(
+        "seed-phrase",
+        r"(?i)(?:seed|recovery) phrase|mnemonic|助记词",
+        _confirm_seed_phrase,
+        finds=(
+            "seed phrase «maple river copper falcon winter orbit pickle harbor tiger lemon cable window»",
+        ),
+        spares=("the seed phrase must never leave the device and should not appear within any log file",),
+    ),
+    Rule(
+        "groups",
+        rf"(?i){_GROUPED_CUE}(?:[^\n\x00]*[^\w\n\x00-])?(?:[a-z0-9]{{4,5}}[ -]){{3}}[a-z0-9]{{4,5}}(?:\W|\z)",
+        _confirm_groups,
+        finds=("app password: «{letters:4} {letters:4} {letters:4} {letters:4}» send it from there",),
+        spares=(
+            "the password will then have been sent",
+            "key 2024 0115 1200 0001",
+            "license XXXX-XXXX-XXXX-XXXX",
+        ),
     ),
     Rule(
         "quoted-secret",

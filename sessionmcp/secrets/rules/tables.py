@@ -12,7 +12,7 @@ _CHINESE_CUES: dict[str, Cue] = {"密码": "password", "口令": "password", "�
 _HEADING_CUE = rf"(?:password|passwd|pwd|secret|token|key|_pass|{'|'.join(_CHINESE_CUES)})"
 _HEADINGS = (
     rf"{_HEADING_CUE}[`*]* *(?:\||│)",
-    r"\| password",
+    r"\| +\w*(?:password|secret|token|key)",
     r"""[a-z"][,\t]"?(?:\w+[ _])*(?:password|secret|token|key)""",
     r"""(?:password|secret|token|key)"?[,\t][a-z"]""",
     r"[,\t]密码",
@@ -92,7 +92,7 @@ def _confirm_insert(hit: Hit) -> Iterator[Finding]:
         position = opening.end()
         for name, cue in labels:
             field = hit.match(
-                r"\s*((?:'[^'\0]*'|\"[^\"\0]*\"|\([^()\0]*\)|[^,()'\"\0])*+)[,)]", position, 4096
+                r"\s*((?>(?:'[^'\0]*'|\"[^\"\0]*\"|\([^()\0]*\)|[^,()'\"\0])*))[,)]", position, 4096
             )
             if field is None:
                 return

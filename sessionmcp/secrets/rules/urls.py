@@ -51,8 +51,10 @@ def _confirm_behind(pattern: str, name: str, service: str, hit: Hit) -> Iterator
 
 
 def _confirm_encoded(hit: Hit) -> Iterator[Finding]:
-    name = compiled(r"(?i)(?:%[\da-f]{2})*([\w.-]+?)(?:%22)?%3[ad]$").search(hit.before(hit.at, 60))
-    value = hit.match(r"(?:%22|%20)*((?:[\w.~+-]|%(?!26|22|20|2C|3B)[\dA-Fa-f]{2})+)", hit.at)
+    name = compiled(r"(?i)(?:%[\da-f]{2})*([\w.-]+?)(?:%22)?(?:%3[ad]|\\u003d)$").search(
+        hit.before(hit.at, 60)
+    )
+    value = hit.match(r"(?:%22|%20)*((?:[\w.~+!@*^#-]|%(?!26|22|20|2C|3B)[\dA-Fa-f]{2})+)", hit.at)
     if name and value:
         yield from judged(hit, name[1], Value.of(value, 1))
 
@@ -64,10 +66,10 @@ def _confirm_signature(hit: Hit) -> Iterator[Finding]:
 
 
 def _confirm_webhook(service: str, hit: Hit) -> Iterator[Finding]:
-    path = hit.match(r"[\w/@-]{15,}[\w]-?", hit.at)
+    path = hit.match(r"[\w/@-]{12,}[\w]-?", hit.at)
     if service == "generic" and hit.match(r"catch/|\d+/", hit.at):
         return
-    if path is None or values.is_blank(path[0]) or not values.looks_random(path[0][-24:]):
+    if path is None or values.is_blank(path[0]) or not _could_be_hook(path[0]):
         return
     line = hit.before(hit.at)
     start = hit.at - len(line) + line.rfind("http")
@@ -79,6 +81,27 @@ def _confirm_webhook(service: str, hit: Hit) -> Iterator[Finding]:
     yield found
     if found.confident and "http" in line:
         yield hit.setting(start, path.end(), name, service)
+
+
+def _could_be_hook(path: str) -> bool:
+    return values.looks_random(path[-24:]) or (path[:6].isdigit() and not values.is_placeholder(path))
+
+
+def _confirm_capability(hit: Hit) -> Iterator[Finding]:
+    """The last random segment of an address that acts for whoever knows it."""
+    path = hit.skip(r"[\w/-]*", hit.at, 300)
+    segments = compiled(r"(?<=/)[A-Za-z\d][\w-]{9,}").finditer(hit.text, hit.at, path)
+    is_root = hit.text[hit.at - 2].isdigit() and hit.text[hit.at - 3] == "v"
+    for segment in reversed(list(segments)[: 1 if is_root else None]):
+        is_placed = not is_root or (segment.start() == hit.at and len(segment[0]) >= 20)
+        if is_placed and _is_generated(segment[0]):
+            yield hit.secret(*segment.span(), "URL_TOKEN", "http", sure=False)
+            return
+
+
+def _is_generated(word: str) -> bool:
+    is_mixed = values.looks_chosen(word) or values.is_scrambled(word)
+    return is_mixed and values.looks_random(word) and not values.is_placeholder(word)
 
 
 def _webhook(service: str, trigger: str, address: str, secret: str) -> Rule:
@@ -113,7 +136,7 @@ RULES = (
     Rule(
         "bare-user-info",
         r"@[\w.-]+:(?:3306|5432|6379|27017|1433|1521|5672|9200|8080|3128)",
-        partial(_confirm_behind, r"""[ "'=]\w+:([^\s/:"']+)@(?!sha\d)[\w.-]+:\d+$""", "PASSWORD", ""),
+        partial(_confirm_behind, r"""[ "'=,]\w+:([^\s/:"']+)@(?!sha\d)[\w.-]+:\d+$""", "PASSWORD", ""),
         finds=("mysqlsh --uri root:«{pw}»@db:3306",),
         spares=("pull nginx:latest@sha256:12{hex:62}",),
     ),
@@ -126,7 +149,7 @@ RULES = (
     ),
     Rule(
         "percent-encoded",
-        r"(?i)(?:password|passwd|pwd|secret|token|key)(?:%3d|%22%3a)",
+        r"(?i)(?:password|passwd|pwd|secret|token|key)(?:%3d|%22%3a|\\u003d)",
         _confirm_encoded,
         finds=("next=%2Fcb%3Faccess_token%3D«{b62:32}»%26page%3D2",),
         spares=("q=sort_key%3Dname",),
@@ -140,6 +163,20 @@ RULES = (
         _confirm_signature,
         finds=("https://b.s3.amazonaws.com/k?X-Amz-Expires=60&X-Amz-Signature=«{hex:64}»",),
         spares=("https://corp.io/help?code=not_found",),
+    ),
+    Rule(
+        "capability-url",
+        (
+            r"""https://[^\s\x00"']*(?:[/_-]hooks?|/webhooks?|/deploy|/trigger|/integration|/ping|/push)/""",
+            r"https://[\w.-]+/v[0-9]/",
+            r"rtmps?://[^\s\x00/]+/|quiknode\.pro/",
+        ),
+        _confirm_capability,
+        finds=(
+            "https://api.corp.io/v1/integrations/deploy/site/«{b62:16}»",
+            "https://rates.corp.io/v6/«{hex:24}»/latest/USD",
+        ),
+        spares=("https://api.corp.io/v1/users/{hex:24}", "https://corp.io/docs/webhooks/getting-started"),
     ),
     _webhook(
         "slack",
