@@ -141,7 +141,8 @@ def test_migrating(cli, settings, sessions, interrupt, monkeypatch):
         migrate()
         for schema in newer:
             with reading(settings, schema) as db:
-                assert (db.pragma("user_version"), scalar(db, "SELECT count(*) FROM added")) == (2, 20000)
+                assert db.pragma("user_version") == len(schema.steps)
+                assert scalar(db, "SELECT count(*) FROM added") == 20000
         assert everything(settings) == calm
         assert_in_agreement(settings)
 

@@ -47,7 +47,7 @@ def rewrite(path, files):
 def test_it_is_one_private_file_with_no_key_and_no_secret(settings, backup, home):
     files = members(backup)
     assert set(files) == {"manifest.json", "index.db", "vault.db", "code.db", "vault-keys.json"}
-    assert json.loads(files["manifest.json"])["formats"] == {"index.db": 1, "vault.db": 1, "code.db": 1}
+    assert json.loads(files["manifest.json"])["formats"] == {"index.db": 1, "vault.db": 1, "code.db": 2}
     master_key = Path(settings.path("master.key")).read_bytes().strip().partition(b":")[2]
     assert not any(master_key in data or token("quokka").encode() in data for data in files.values())
     assert backup.stat().st_mode & 0o777 == 0o600
@@ -173,7 +173,7 @@ BAD_FILES = {
     "another zip": (lambda path: rewrite(path, {"notes.txt": "hello"}), "not a sessionmcp backup"),
     "odd manifest": (with_manifest(machine=7), "not a sessionmcp backup"),
     "newer file": (with_manifest(sessionmcp_backup=2), "newer sessionmcp"),
-    "newer store": (with_manifest(formats={"index.db": 9, "vault.db": 1, "code.db": 1}), "newer sessionmcp"),
+    "newer store": (with_manifest(formats={"index.db": 9, "vault.db": 1, "code.db": 2}), "newer sessionmcp"),
     "flipped byte": (flip_a_byte, "is damaged"),
     "no store": (lambda path: rewrite(path, {"manifest.json": members(path)["manifest.json"]}), "is damaged"),
     "empty store": (lambda path: rewrite(path, {**members(path), "index.db": b""}), "is damaged"),
