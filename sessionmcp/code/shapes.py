@@ -46,9 +46,9 @@ _WORD = rb"[0-9A-Za-z_$\x80-\xff]"
 # A comment or a docstring matches as an empty token.
 _TOKEN = (
     rb"[\t-\r ,;]*+(?:(%(word)s++|[(){}\[\]]|\.%(word)s*+|->%(word)s++|[-+*%%=<>!&|^?:]++"
-    rb'|(?!%(opening)s)(?:"(?:[^"\\\n]++|\\.)*+"?|`[^`]*+`?|%(quoted)s|.))|%(prose)s|\Z)'
+    rb'|(?!%(opening)s)(?:"(?>(?:[^"\\\n]++|\\.)*)"?|`[^`]*+`?|%(quoted)s|.))|%(prose)s|\Z)'
 )
-_QUOTED = rb"'(?:[^'\\\n]++|\\.)*+'?"
+_QUOTED = rb"'(?>(?:[^'\\\n]++|\\.)*)'?"
 # Where a lone quote also marks a lifetime or separates digits.
 _CHARACTER = rb"'(?:[^'\\\n]|\\[^'\n]{1,9}|\\')'"
 # What opens prose, and its rest.

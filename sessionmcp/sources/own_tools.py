@@ -8,10 +8,12 @@ _NAME = "sessionmcp"
 # Each client joins server and tool in its own way, and a plugin puts its name in front.
 _MCP_TOOL = re.compile(r"(?:mcp[_-]{1,2})?(?:plugin_.*_|user-)?sessionmcp[_.:/-]")
 _SCRIPTED_TOOL = re.compile(r"tools(?:\.|\[['\"])(?:mcp__)?sessionmcp(?![a-z0-9])")
-_SCRIPT_STRING = re.compile(r"""'(?:[^'\\]|\\.)*+'?|"(?:[^"\\]|\\.)*+"?|`[^`]*+`?""")
+_SCRIPT_STRING = re.compile(r"""'(?>(?:[^'\\]++|\\.)*)'?|"(?>(?:[^"\\]++|\\.)*)"?|`[^`]*+`?""")
 
 _HEREDOC = re.compile(r"(?<!<)<<-?[ \t]*\\?['\"]?(\w+)")
-_TOKEN = re.compile(r"""(?:[^\s;&|()`'"\\#]|\\.|'[^']*+'|"(?:[^"\\]|\\.)*+"|(?<=\S)#)++|#.*|[;&|()`\n]""")
+_TOKEN = re.compile(
+    r"""(?>(?:[^\s;&|()`'"\\#]++|\\.|'[^']*+'|"(?>(?:[^"\\]++|\\.)*)"|(?<=\S)#)+)|#.*|[;&|()`\n]"""
+)
 _SUBSTITUTION = re.compile(r"(?:\$\(|`)([^()`]*+)")
 _SEPARATORS = frozenset(";&|()`\n")
 _LAUNCHER = re.compile(
