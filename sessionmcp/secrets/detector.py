@@ -18,6 +18,7 @@ __all__ = ["Detector", "Finding", "rules_stamp"]
 _MARKER = re.compile(f"{MARKER_OPEN}[0-9a-f]*{MARKER_CLOSE}")
 _ANY_MARKER = f"{MARKER_OPEN}{0:012}{MARKER_CLOSE}"
 _FURTHER_LOOKS = 3
+_BY_SHAPE = frozenset(index for index, (_, rule) in enumerate(TRIGGERS) if rule.id == "password-shaped")
 _JSON_STRING, _DEEPEST_JSON = len(TRIGGERS), 3
 
 
@@ -54,7 +55,10 @@ class Detector:
     def _look(self, text: str, path: str, ends: list[tuple[int, int]], depth: int = 0) -> list[Finding]:
         findings: list[Finding] = []
         if len(ends) > ALWAYS_READ:
-            ends, findings = without_floods(text, ends)
+            # A long list of names such as `user1001` holds no cue, so it is passed over and not removed.
+            words, _ = without_floods(text, [end for end in ends if end[1] in _BY_SHAPE])
+            ends, findings = without_floods(text, [end for end in ends if end[1] not in _BY_SHAPE])
+            ends = sorted(ends + words)
         escapes = [at for at, index in ends if index == _JSON_STRING]
         if escapes:
             strings = json_strings.spans(text, escapes) if depth < _DEEPEST_JSON else []

@@ -37,9 +37,10 @@ _SECRET_KINDS = word_set(
 # A key or token of these kinds opens nothing.
 _PUBLIC_KINDS = word_set(
     """public pub publishable site cache foreign sort partition hash range row object idempotency storage
-    lookup map dedup dedupe unique index query translation message i label gpg socket host page next prev
-    continuation cursor sync cancel cancellation eos bos pad unk sep cls mask start end stop max min total
-    input output num design color contract commit file method function type project issue recv ssh past"""
+    lookup map dedup dedupe duplicate unique index query translation message i label gpg kms socket host
+    page next prev continuation cursor sync cancel cancellation eos bos pad unk sep cls mask start end
+    stop max min total input output num design color contract commit file method function type project
+    issue recv ssh past"""
 )
 _PASS_IS_A_VERB = word_set(
     """first second third single multi render shadow compiler proxy fastcgi uwsgi grpc scgi low high band

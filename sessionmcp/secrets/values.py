@@ -66,7 +66,8 @@ _TECHNICAL = re.compile(
         (?:[-.]\d+)* (?:[a-z]{0,2} | (?-i:(?:[A-Z][a-z]+)*(?:Key|Token|Hash|String|Credentials)))
         (?:-[a-z\d]+)?
     | (?:[uifskahp]\d\d? | k[0389]s | i18n | a11y | s3[an] | h2c | p2p) (?:[-.]\d+)* (?:-[a-z\d]+)?
-    | u?int\d+array | v?\d+(?:\.\d+)+\S* | v\d{1,3} | [\^~>=<]+\d[\d.]* | 1password | [a-z]+-sha-?\d+ | [23]fa
+    | u?int\d+array | v?\d+(?:\.\d+)+\S* | v\d{1,3} | [\^~>=<]+\d[\d.]* | aws4-\S+
+    | 1password | [a-z]+-sha-?\d+ | [23]fa
     | \d{4}-\d\d-\d\d\S* | \d{1,3}(?:st|nd|rd|th)
     | [<>=~]*\d{1,4}[-+]?(?:[kmg]i?b?|ms|[smhdx%]|px|bits?|bytes?|chars?|characters?|digits?|min|days?)
     | [\w.+-]+@[a-z][\w-]*(?:\.[a-z]{2,})*\.(?:com|org|net|io|dev|cn|co|edu|ai|local)""",

@@ -179,6 +179,10 @@ def test_a_long_text_with_many_cues_among_its_words_is_no_flood(detector):
     assert not detector.find("Send the password form again, and check the answer.\n" * 9000)
 
 
+def test_a_long_list_of_numbered_names_is_no_flood(detector):
+    assert not detector.find("".join(f"sample{number}\n" for number in range(1000, 16_000)))
+
+
 def test_a_huge_value_is_removed_whole(detector):
     text = "API_KEY=" + fake("{b62:1000}") * 20_000
     assert secret_spans(detector.find(text)) == [(8, len(text))]

@@ -21,7 +21,7 @@ _HINT = (
 )
 _SPACED_TYPE = r"(?:\[\d*\]| [sS]tring| As String|&quot;| \{ get; (?:set; |init; )?\})"
 _ASSIGNS = rf"""{NAME_REST}{_SPACED_TYPE}?[\\"'`*\]]*[ \t]*(?:[?!|]*=|:|：|＝|<-)"""
-_SEPARATOR_REST = r"(?:[=>]=?|\*\*(?=\s))?[ \t　]*"
+_SEPARATOR_REST = r"(?:[=>]=?|(?<=d:):(?= )|\*\*(?=\s))?[ \t　]*"
 _PSQL_VARIABLE = r"""'[A-Za-z_]+'|"[A-Za-z_]+"[;\s]"""
 _SCHEME = r"(?i)(?:bearer|basic|token|bot|apikey) +"
 _SURE_VARIABLE = r"(?!(?:USE|HAS|IS|NO|REQUIRE|SKIP)_)[A-Z\d_]+_(?:TOKEN|SALT|PEPPER)"

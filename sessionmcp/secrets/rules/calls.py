@@ -70,6 +70,8 @@ def _confirm_login(hit: Hit) -> Iterator[Finding]:
 
 def _confirm_positional(hit: Hit) -> Iterator[Finding]:
     """Clients and ciphers take their key, and connections their password, without naming it."""
+    if "(" not in hit.before(hit.at, 200):
+        return
     call = hit.behind(r"""(new )?(?<![\w.])([\w.]++)\(((?:[^()]*,)?) ?b?["']([^"']*)["'][,)]$""", 200)
     if call is None or not (call[1] or compiled(_TAKES_CREDENTIALS).search(call[2])):
         return

@@ -14,7 +14,7 @@ _VERBS = ("是", "为", "改成", "改为", "换成", "设为", "设置为")
 # From the cue to the value: a remark in brackets, a few words that end in a verb, and a colon.
 _LEAD = (
     r"""(?:\*\*|["'](?= ?:))? ?(?:[（(][^\n\0()（）]{1,20}[)）])?"""
-    r"(?P<verb>[\u4e00-\u9fff]{0,6}?(?:是|为|為|成|用|如下|は|는)了?)?"
+    r"(?P<verb>[\u4e00-\u9fff]{0,6}?(?:是|为|為|成|用|设的|如下|は|는)了?)?"
     r"[ \t　]*(?P<colon>[:：=＝])?[ \t　*]*\n?"
 )
 

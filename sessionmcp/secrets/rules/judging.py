@@ -32,11 +32,11 @@ _ORDINARY = word_set(
 _INFLECTED = r"[a-z]{3,}(?:ed|ing|ly|able|ible|tion|ment)"
 SENTENCE_WORDS = word_set(
     """the a an is are was be to of for in on or and not must should your you please enter this that with if
-    has have cannot can at from no by will it use used"""
+    has have cannot can at from no by will it use used way much very"""
 )
 _MESSAGE_WORDS = word_set(
     """not must should your please enter cannot here use used from required invalid incorrect missing see
-    least characters too only optional"""
+    least characters chars too only optional leave empty"""
 )
 _CUE_WORDS = word_set(
     "password passwords passwd pwd pass pw passphrase secret token key apikey credential credentials"
@@ -48,6 +48,7 @@ _CHINESE_TALK = (
     r"|敏感|信息|数据|字段|参数|可以|安全|简单|复杂|一致|唯一|固定|动态|区分|\d位|パスワード|してください|비밀번호"
 )
 _LABELS = r"(?i)passwort|kennwort|mot de passe|contrase.a|senha|wachtwoord|[Пп]ароль|has.o|l.senord"
+_ENDS_LIKE_A_PASSWORD = r"\d\d[!-~]?$|\d{4}|[a-zа-я_@#!.-].*\d[!-~]?$"
 _SHORT_LIVED = r"(?i)[cx]srf|authenticity|verif|reset|nonce"
 # Digests, publishable keys, wallets, colours, format strings, e-mail addresses and CI cache keys.
 _OTHER_MATERIAL = (
@@ -90,7 +91,7 @@ def is_secret(name: str, cue: Cue, value: Value) -> bool:
     if values.is_reference(text) or values.is_blank(text) or values.is_location(text):
         return False
     if not text.isascii() and compiled(f"{_LABELS}|{_CHINESE_TALK}").search(text):
-        return compiled(r"\d\W?$|\d{4}").search(text) is not None and " " not in text
+        return compiled(_ENDS_LIKE_A_PASSWORD).search(text) is not None and " " not in text
     if cue == "secret" and compiled(r"[a-z_]+:[a-z_]+:[\w:{}*]+").fullmatch(text):
         return False  # The key of a cache.
     if " " in text:

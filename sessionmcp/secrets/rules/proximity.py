@@ -47,13 +47,14 @@ _INTRODUCES = (
     r"(?i:passw(?:or)?d|passphrase|pwd|(?<![a-z])(?:pass|pw)|psk)(?:\W{1,6}[A-Z]\w+)?"
     r"""[^\w\n,.|]{0,8}[=:>(] ?[@<]*["']$"""
 )
-_AFTER_FLAG = r"""(?:\s(?:-[pPwWaAX]|-pw|/r?p)[ =]?|[?&,]p=|<<< ?)["']?$"""
+_AFTER_FLAG = r"""(?:\s(?:-[pPwWaAX]|-pw|/r?p)[ =]?|\s-[uU] \w+:|[?&,]p=|<<< ?)["']?$"""
 _FLAG_MEANS_MORE = (
     r"\b(?:mkdir|compose|cargo|npx|tsc|git|ps|pytest|grep|cp|conda|go|nx|npm|tmux|fly|heroku)\b|mysql.* $"
 )
 _AFTER_ACCOUNT = (
     r"(?:(?<![\w/.-])(?i:root|admin|administrator|postgres|elastic|sa|sysdba)|\w@[\w.-]+\.[a-z]+"
-    r"|(?i:user|username|account|login|in as) \S+(?: using| with)?|[账帐]号 ?\S+|^\"\w+)"
+    r"|(?i:user|username|account|login|in as) (?!(?:as|is|was|for|to|failed:?) )\S+(?: using| with)?"
+    r"|[账帐]号 ?\S+|^\"\w+)"
     r"""(?:["'][,:]? ?["']|:| ?[/|] ?|,? +)["']?$"""
 )
 _TOPIC = (
@@ -63,17 +64,22 @@ _TOPIC = (
 )
 _HEADING = r"(?i)(?:passwords|chpasswd|secrets|user-pass):?\s*$|\s\s(?-i:PASSWORD)\s*$"
 _OFFERS = r"(?:\b(?:use|try|pass) |用 ?)$"
-_CODE = r"\w\(|[{}]| = |\($"
+_CODE = r"\w\(| = |\($"
 _NO_PROSE = r"[={}\[\]<>;\t\\]|\w\(|\S  |\b(?:PASS|FAIL)\b|(?<![.\d])\d\d:\d\d"
-_PREPOSITIONS = word_set("from for on in at of as by via into the a an u h n d named called since cd")
+_PREPOSITIONS = word_set(
+    "from for on in at of as by via into the a an u h n d named called since cd like uses"
+)
 _NO_FIELD = r"\w:$|(?:\w \w+ [\w@.()]+|[Cc]ontrase.a|Content) *: +$"
 _ANY_FIELD = ("", "p", "value", "with", "text")
 _REACH = 100
 
 
 def _confirm(hit: Hit) -> Iterator[Finding]:
-    word = _word_at(hit)
-    if word and (shape := shape_of(word.text)) and shape + _evidence(hit, word, shape) >= _ENOUGH:
+    if (word := _word_at(hit)) is None:
+        return
+    shape = shape_of(word.text)
+    has_a_chance = shape > Shape.MIXED or (shape and "-" not in word.text)
+    if has_a_chance and shape + _evidence(hit, word, shape) >= _ENOUGH:
         yield hit.secret(word.start, word.end, "PASSWORD", sure=False)
 
 
@@ -113,7 +119,7 @@ def _evidence(hit: Hit, word: Value, shape: Shape) -> Evidence:
         return Evidence.AGAINST
     if compiled(_AFTER_ACCOUNT).search(before[-48:]):
         return Evidence.CUE if before[-1] != " " or before[-2] == "/" else Evidence.TOPIC
-    if compiled(_AFTER_FLAG).search(before[-6:]) and not compiled(_FLAG_MEANS_MORE).search(before):
+    if compiled(_AFTER_FLAG).search(before[-24:]) and not compiled(_FLAG_MEANS_MORE).search(before):
         return Evidence.CUE
     if _is_something_else(hit, word, shape, before):
         return Evidence.AGAINST
@@ -134,6 +140,8 @@ def _is_something_else(hit: Hit, word: Value, shape: Shape, before: str) -> bool
         return True
     if before.endswith(("password from ", "protected by ")):
         return False
+    if word.quoted and before[-2:-1] == "(" and hit.text.startswith(",", word.end + 1):
+        return True  # The first of several arguments is a user or a network.
     return is_named_otherwise(before) or (label_of(before) in _PREPOSITIONS and before[-1] != ":")
 
 
@@ -143,7 +151,7 @@ def _is_under_heading(hit: Hit, word: Value, before: str, after: str) -> bool:
     if not is_entry or after.strip("\"', \r"):
         return False
     above = context_of(hit, word.start, 160, lines=4).split("\n")[:-1]
-    if above and not label_of(before) and compiled(_PASSWORD_CUE).search(above[-1]):
+    if above and label_of(before) in ("", "return") and compiled(_PASSWORD_CUE).search(above[-1]):
         return True
     return any(map(compiled(_HEADING).search, above))
 

@@ -37,7 +37,7 @@ _CUE = (
 _ROUGH_CUES = (
     *("key", "token", "secret", "passw", "auth", "cred", "licen", "pat ", "pat:", "cookie", "wallet", "api"),
     *("accounts", "login", "headers=", "dockerconfig", "client(", "sdk(", " -t ", " -k ", "401", "403"),
-    *("forbidden", "钥", "令牌", "密码", "鉴权", "认证"),
+    *("forbidden", "sessionid'", 'sessionid"', "钥", "令牌", "密码", "鉴权", "认证"),
 )
 _CUE_AFTER = (
     r"""(?:(?P<comment>(?:["'][,;)]*| [^\n\0#]{0,40}) *(?:#|//) *(?:\w+ ){0,3}\w*?)"""
@@ -50,7 +50,7 @@ _OTHER_SUBJECT = r"(?i)commit|hash|sha\d|fingerprint|ssh-|base64,|h1:|^-[a-z]+ $
 # Public keys and ids, CI cache keys, paths and plain identifiers.
 _NO_KEY = (
     r"--|AAAA[BCE]|MII|pk[_.-](?![\da-f]{34})|phc_|age1|0x\w{40}$|sha\d+-|(?:AC|SM|MG|VA)[\da-f]{32}$|\d+-\w{32}"
-    r"|[A-Za-z]{3,}-[A-Za-z]{2,}-.*[\da-f]{40}|(?:[^/]*+/)*?[a-z]{3,}+/|[a-z_/-]+\d?[a-z_/-]*$"
+    r"|[A-Za-z]{3,}-[A-Za-z]{2,}-.*[\da-f]{40}|(?:[^/]*+/)*?[a-z]{3,}+/|[a-z_/-]++\d?[a-z_/-]*+$"
     r"|(?:toolu|msg|req)_|_?[a-z]*+(?>(?:[A-Z]{0,5}[A-Z][a-z]{2,}+_?){3,})[A-Z]*$"
 )
 _NO_KEY_AFTER = r"""(?x)
@@ -63,9 +63,10 @@ _PUBLIC_PREFIXES = word_set(
     """toolu srvtoolu msg req call resp chatcmpl cmpl run thread asst file pk phc cs pub nonce publishable
     public org user sess session evt event order price prod cus acct txn dpl prj proj team ws batch"""
 )
-# IPFS, Bitcoin, reCAPTCHA, and base64 that begins a JSON document, an image or an archive.
+# IPFS, Bitcoin, reCAPTCHA, YouTube, and base64 that begins a JSON document, an image or an archive.
 _PUBLIC_DATA = (
-    r"Qm\w{44}$|[13][^\W0OIl_]{33}$|6L[c-f].{37}$|eyJ|iVBOR|R0lGOD|/9j/|H4sI|UEsDB|PHN2Zy|baf[yk]|bc1"
+    r"Qm\w{44}$|[13][^\W0OIl_]{33}$|6L[c-f].{37}$|eyJ|iVBOR|R0lGOD|/9j/|H4sI|UEsDB|PHN2Zy"
+    r"|baf[yk]|bc1|UC.{22}$|PL.{32}$"
 )
 _IN_ADDRESS = r"(?:(?:http|file|s3|gs|ftp|ipf|ws)s?:(?://\S*)?..|\w:(?!//)..|[#$~]..)$"
 _PUBLIC_SUBJECT = (
@@ -88,8 +89,7 @@ def _confirm(hit: Hit) -> Iterator[Finding]:
     if (span := _word_at(hit)) is None:
         return
     start, end = span
-    nearby = hit.text[max(0, start - 120) : end + 80].lower()
-    is_cued = any(map(nearby.__contains__, _ROUGH_CUES)) and (
+    is_cued = _may_hold_cue(hit.text[max(0, start - 120) : start] + hit.text[end : end + 80]) and (
         _follows_cue(hit, start, end) or _precedes_cue(hit, start, end) or _is_used(hit, start, end)
     )
     if is_cued or _is_pasted(hit, start, end) or _is_unexplained(hit, start, end):
@@ -120,6 +120,10 @@ def _word_at(hit: Hit) -> tuple[int, int] | None:
     return joined.start() if joined else start, whole.end()
 
 
+def _may_hold_cue(text: str) -> bool:
+    return any(map(text.lower().__contains__, _ROUGH_CUES))
+
+
 def _is_hex(text: str) -> bool:
     return compiled(r"(?:0x)?[\da-fA-F-]+").fullmatch(text) is not None
 
@@ -138,9 +142,9 @@ def _is_key(token: str, before: str) -> bool:
 
 def _follows_cue(hit: Hit, start: int, end: int) -> bool:
     token = hit.text[start:end]
-    if compiled(_OBJECT_ID).match(token):
-        return False
     context = context_of(hit, start, 120, lines=3)
+    if compiled(_OBJECT_ID).match(token) or not _may_hold_cue(context):
+        return False
     cues = list(compiled(f"(?i){_CUE}").finditer(context))
     return bool(cues) and "checksum" not in context.lower() and _speaks_of(cues[-1], token)
 
@@ -158,7 +162,7 @@ def _speaks_of(cue: re.Match[str], token: str) -> bool:
     # Further off, hex is mostly a hash or id, and a field on another line is another matter.
     if "\n" not in between:
         return not values.is_uuid(token)
-    is_field = between.rstrip(" \n(\"'\\").endswith((":", "=")) and label_of(context) != "value"
+    is_field = between.rstrip(" \n(\"'\\").endswith((":", "=")) and label_of(context) not in ("value", "is")
     return not _is_hex(token) and not is_field
 
 
@@ -187,7 +191,7 @@ def _is_used(hit: Hit, start: int, end: int) -> bool:
 
 def _is_pasted(hit: Hit, start: int, end: int) -> bool:
     """It is handed over, or it is the whole text and unlike the id of a commit, container or record."""
-    if hit.text.endswith("/", 0, start) or not hit.match(r"[ `]*(?:$|[\r\n\0])", end):
+    if hit.text.endswith(("/", "-"), 0, start) or not hit.match(r"[ `]*(?:$|[\r\n\0])", end):
         return False
     before, token = hit.text[max(0, start - 60) : start].rpartition("\0")[2], hit.text[start:end]
     if before:
@@ -215,7 +219,8 @@ def _is_unexplained(hit: Hit, start: int, end: int) -> bool:
     if compiled(_PUBLIC_DATA).match(token) or label_of(line) in _PUBLIC_LABELS or is_public(line[-30:]):
         return False
     subject = line if label_of(line) else context_of(hit, start, 100, lines=2)
-    return not compiled(_PUBLIC_SUBJECT).search(subject.lower())
+    is_called_an_id = hit.match(r" (?:is|was) (?:\w+ ){1,3}id\b", end)
+    return not (is_called_an_id or compiled(_PUBLIC_SUBJECT).search(subject.lower()))
 
 
 def _is_part_of_more(hit: Hit, start: int, end: int, line: str) -> bool:

@@ -29,6 +29,7 @@ _WHOSE = r"(?: (?:for|of|on|to)(?: [\w@.-]+){1,4})?"
 _PLAINLY_TOLD = (
     rf"(?:{_PASSWORD}{_WHOSE}(?:'s| is| was)(?: now| just| still| actually| literally| simply| set to)?:?"
     rf"|\b(?:change|set|reset|update|rotate)d? [^.]*{_PASSWORD}{_WHOSE} to"
+    r"""|passphrase(?= ["'])"""
     r"|(?:(?:user|username|as|login) \S+(?: with| and|,)) (?:the )?password) \W?$"
 )
 _ENDS_CLAUSE = (
@@ -36,7 +37,7 @@ _ENDS_CLAUSE = (
     r"| (?:btw|lol|now|too|though|again|please|thanks|[Ii] think)\b"
 )
 _OWNERS = frozenset(form.service for form in FORMATS if form.service) | word_set("my deepseek mistral gemini")
-_GROUPED_CUE = r"(?:pass(?:word)?|pwd|secret|seed|licen[cs]e|key|密码是?|密钥| -p )"
+_GROUPED_CUE = r"(?:pass(?:word)?|pwd|secret|seed|licen[cs]e|密码是?|密钥| -p )"
 _WORDS_IN_REACH = 14
 
 
@@ -49,7 +50,7 @@ def _told_after(hit: Hit, position: int, name: str, cue: Cue) -> Iterator[Findin
     """The first of the next few words that is introduced as the value and looks like one."""
     is_led = True
     for _ in range(_WORDS_IN_REACH):
-        word = _word_at(hit, hit.skip(r"(?<=:)\s{1,4}(?:```\w*\n)?|[ \t]*", position))
+        word = _word_at(hit, hit.skip(r"(?<=:)\s{1,12}(?:```\w*\n)?|[ \t]*", position))
         if not word.text and not hit.text.startswith(":", word.start):
             return
         if is_led and cue == "password" and not word.quoted and (phrase := _phrase_at(hit, word.start)):
@@ -125,8 +126,8 @@ def _confirm_groups(hit: Hit) -> Iterator[Finding]:
 
 
 def _confirm_key(hit: Hit) -> Iterator[Finding]:
-    could_be_random = hit.match(r"[\w+/-]*?(?:\d[A-Za-z\d]{2}|[a-z][A-Z]{2})", hit.at - 12, 40)
-    noun = hit.behind(rf"(?i){_KEY}s?`?(?=[*,:]* )", 140) if could_be_random else None
+    could_be_random = hit.match(r"[\w+/~.-]*?(?:\d[A-Za-z\d]{2}|[a-z][A-Z]{2})", hit.at - 12, 40)
+    noun = hit.behind(rf"(?i){_KEY}s?`?(?=(?:'s)?[*,:]* )", 140) if could_be_random else None
     if noun is None or hit.behind(
         r"(?i)fingerprint|\b[ru]?id\b|commit|hash|\bssh\b|gpg|checksum", hit.at - noun.start() + 9
     ):
@@ -137,12 +138,13 @@ def _confirm_key(hit: Hit) -> Iterator[Finding]:
     if name.isalpha() and cue_of(name) == "hint" and is_credential:
         name = qualified.removeprefix("MY_")
     if cue_of(name) and not is_public(qualified):
-        yield from _told_after(hit, noun.end(), name, cue_of(name))
+        yield from _told_after(hit, hit.skip("'s", noun.end()), name, cue_of(name))
 
 
 def _confirm_before_cue(hit: Hit) -> Iterator[Finding]:
     told = hit.behind(
-        r"""(?<![^\s\0`"'])([^\s`"']++)[`"']? (?:as|is|for) (?:the|my|our|your|a)(?: \w+){0,2} (\w+)$"""
+        r"""(?<![^\s\0`"'])([^\s`"']++)[`"']? (?:(?:as|is|for) (?:the|my|our|your|a)|as)"""
+        r"(?: \w+){0,2} (\w+)$"
     )
     if told and looks_told(told[1], cue_of(told[2])) and not told[1].isdigit():
         yield from judged(hit, told[2].upper(), Value.of(told))
@@ -209,14 +211,16 @@ RULES = (
     ),
     Rule(
         "key-sentence",
-        rf"""(?i){_KEY}s?[*,:`]*(?: [\w'(),-]+){{0,7}}(?::\s+(?:```\w*\n)?| (?:- )?)[`"'*]*[\w+/-]{{12}}""",
+        rf"""(?i){_KEY}(?:'?s)?[*,:`]*(?: [\w'(),-]+){{0,7}}(?::\s+(?:```\w*\n)?| (?:- )?)"""
+        r"""[`"'*]*[\w+/~-][\w+/~.-]{10}[\w+/~-]""",
         _confirm_key,
         finds=("here is the API key for staging: «{b62:32}»", "my token is «{hex:40}»."),
         spares=("the key is internationalization", "the public key is {b62:40}", "the cache key is {hex:32}"),
     ),
     Rule(
         "value-before-cue",
-        r"(?i) (?:as|is|for) (?:the|my|our|your|a)(?: \w+){0,2} (?:password|passphrase|key|token|secret)\b",
+        r"(?i) (?:(?:as|is|for) (?:the|my|our|your|a)|as)(?: \w+){0,2} "
+        r"(?:password|passphrase|key|token|secret)\b",
         _confirm_before_cue,
         finds=("use «{pw}» as the admin password",),
         spares=("use argon2id for the password",),

@@ -4,6 +4,7 @@ from enum import IntEnum
 from functools import lru_cache
 
 from sessionmcp.secrets import values
+from sessionmcp.secrets.names import word_set
 from sessionmcp.secrets.rules.rule import compiled
 
 _NUMBERED = (
@@ -14,18 +15,22 @@ _WORDS_AND_NUMBER = r"[A-Za-z]{3,}(?:[-_.][A-Za-z]{3,})*[-_.]?\d{2,8}"
 _LEET = r"(?=.*[A-Z])[A-Za-z]+(?:\d[a-z]+[A-Z]?[a-z]*){2,}\d*"
 _WITH_SYMBOL = r"(?=.*\d)(?=.*[a-z])!?[A-Za-z\d][\w-]*[!@#$%^&*+?][\w!@#$%^&*+?~-]*"
 _OTHER = r"""(?x)
-    (?:0x)?[\da-f]+ | [a-z][\w-]*@(?:v?\d|[a-z][a-z\d-]*)                      # a commit, package or host
-    | [a-z]+-[a-z]+-[1-9][05]0 | (?:test|mock)-[\w-]+                  # a CSS class or a fixture
-    | [A-Z]+-\d+ | [a-z]+-[a-z-]+\#\d+                                         # a ticket
+    (?:0x)?[\da-f]+ | [a-z][\w-]*@(?:v?\d|[a-z][a-z\d-]*)                       # a commit, package or host
+    | [a-z]+-[a-z]+-[1-9][05]0 | [A-Z]+\d+ | RFC.*                              # a CSS class or a code
+    | [A-Z]+-\d+ | [a-z]+-[a-z-]+\#\d+                                          # a ticket
     | (?i:issue|bug|ticket|order|build|pull|task|pr|line|step|job|run|case)[\#_-]?\d+!?
     | [\w-]*%\d*[sdx] | [\w-]+[*+?] | .*(?:\*\*|\+\+|&&).*                      # a format or pattern
-    | [a-z]\w*[*+^&%!](?:\d|0x\w+) | \d+[*+^&%\#]\w+ | \de\+\d+i? | .*\^\d+\+.*  # a sum
+    | [a-z]\w*[*+^&%!](?:\d|0x\w+) | \d+[*+^&%\#]\w+ | \d[\w.]*[ep]\+\d+i?   # a sum
     | .*%(?:eth|en\d|[23][A-F]$|[23][\dA-F].*%[23]).*                           # part of an address
 """
 # `Outer$Inner1`, `shop#123`, `bitSize16+size`, `my%20file`
 _COULD_BE_CODE = (
     r"[\w-]+\$[A-Za-z_][\w$]*|[a-z][\w-]*#(?:\d+|[a-z-]+\d)"
     r"|\w+[*+&][A-Za-z]\w*|[a-z]+[*+]\d+0|.*(?:_|%[23][\dA-F][A-Za-z]).*"
+)
+_RESOURCES = word_set(
+    """prod production dev staging test mock tls cert db api app auth worker server service node cluster keys
+    creds secret config mysql postgres redis cache backup release main session user login proc agent"""
 )
 
 
@@ -46,7 +51,7 @@ def shape_of(word: str) -> Shape:
         return Shape.PLAIN
     if values.is_reference(word) or values.is_placeholder(word) or values.is_location(word):
         return Shape.PLAIN
-    if len(word) < 7 or compiled(_OTHER).fullmatch(word):
+    if len(word) < 7 or _names_a_resource(word) or compiled(_OTHER).fullmatch(word):
         return Shape.MIXED
     if compiled(_NUMBERED).fullmatch(word):
         return Shape.NUMBERED
@@ -59,3 +64,9 @@ def shape_of(word: str) -> Shape:
     if (is_random and len(word) <= 24) or compiled(f"{_WORDS_AND_NUMBER}|{_LEET}").fullmatch(word):
         return Shape.LIKELY
     return Shape.MIXED
+
+
+def _names_a_resource(word: str) -> bool:
+    """`prod-mysql-2024`, `auth-worker-101`"""
+    parts = word.split("-")
+    return len(parts) > 1 and word.islower() and not _RESOURCES.isdisjoint(parts)

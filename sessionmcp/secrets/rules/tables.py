@@ -12,7 +12,7 @@ _CHINESE_CUES: dict[str, Cue] = {"密码": "password", "口令": "password", "�
 _HEADING_CUE = rf"(?:password|passwd|pwd|secret|token|key|_pass|{'|'.join(_CHINESE_CUES)})"
 _HEADINGS = (
     rf"{_HEADING_CUE}[`*]* *(?:\||│)",
-    r"\| +\w*(?:password|secret|token|key)",
+    r"\| +\w*(?:password|secret|_token|_key)",
     r"""[a-z"][,\t]"?(?:\w+[ _])*(?:password|secret|token|key)""",
     r"""(?:password|secret|token|key)"?[,\t][a-z"]""",
     r"[,\t]密码",

@@ -93,7 +93,9 @@ def _confirm_capability(hit: Hit) -> Iterator[Finding]:
     segments = compiled(r"(?<=/)[A-Za-z\d][\w-]{9,}").finditer(hit.text, hit.at, path)
     is_root = hit.text[hit.at - 2].isdigit() and hit.text[hit.at - 3] == "v"
     for segment in reversed(list(segments)[: 1 if is_root else None]):
-        is_placed = not is_root or (segment.start() == hit.at and len(segment[0]) >= 20)
+        is_placed = not is_root or (
+            segment.start() == hit.at and segment[0][:20].isalnum() and len(segment[0]) >= 20
+        )
         if is_placed and _is_generated(segment[0]):
             yield hit.secret(*segment.span(), "URL_TOKEN", "http", sure=False)
             return
