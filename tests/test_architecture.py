@@ -85,3 +85,10 @@ def test_a_plain_search_loads_none_of_the_slower_standard_modules(history, cli, 
     cli("index")
     loaded = loaded_by("search", "--", query)
     assert loaded & {"typing", "re", "enum", "json", "datetime", "pkgutil", "argparse"} == set()
+
+
+def test_no_pattern_repeats_a_group_possessively():
+    """Python before 3.11.5 fails on `(?:…)*+`, and Debian 12 has 3.11.2. `(?>(?:…)*)` means the same."""
+    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{+[\d,]+\}+)\+|[A-Z]\}(?:[*+?]|\{\{[\d,]+\}\})\+")
+    sources = PACKAGE.rglob("*.py")
+    assert [path.name for path in sources if possessive.search(path.read_text(encoding="utf-8"))] == []

@@ -14,7 +14,7 @@ def word_set(words: str) -> frozenset[str]:
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+")
 _PASSWORD = re.compile(
-    r"\w*(?:passwords?|passwd|passphrase|passcode|passwort|pwd)|masterauth|authtok|pw|pswd|psw|psk|mnemonic"
+    r"\w*(?:passwords?|passwd|passphrase|passcode|passkey|passwort|pwd)|masterauth|authtok|pw|pswd|psw|psk|mnemonic"
     r"|senha|contrasena|kennwort|wachtwoord|mima|\w{2,}pw"
     r"|(?!by|com|encom|sur|over|under|tres|multi|sub|low|high|band|one|two|pre|post|render|first)\w{2,}pass"
 )
@@ -23,7 +23,7 @@ _SECRET = re.compile(
     r"|\w*(?:api|access|auth|refresh|bot|session)token|bearer"
 )
 _NO_KEY = re.compile(r"(?:mon|don|hot|tur|hoc|joc|whis|sub|pub|public|signing|host|site|sort)key")
-_SESSION_HEADER = re.compile(r"(?i)(?:api|auth|user)-session(?:-id)?$")
+_SESSION_HEADER = re.compile(r"(?i)(?:api|auth|user)-session(?:-id)?$|_session$")
 _HINTS = word_set(
     """key keys token tokens secrets credential credentials creds auth authorization salt pepper sig pat sk
     tk ak cookie sessionid sessid phpsessid jsessionid hmac jwt seed sessdata license licence"""

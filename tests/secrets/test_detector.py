@@ -3,13 +3,11 @@ import json
 import os
 import re
 import time
-from pathlib import Path
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-import sessionmcp.secrets
 from benchmarks.redaction.cases import batches, is_wrong, load
 from sessionmcp.secrets.detector import Detector
 from sessionmcp.secrets.rules.catalog import RULES
@@ -186,13 +184,6 @@ def test_a_long_list_of_numbered_names_is_no_flood(detector):
 def test_a_huge_value_is_removed_whole(detector):
     text = "API_KEY=" + fake("{b62:1000}") * 20_000
     assert secret_spans(detector.find(text)) == [(8, len(text))]
-
-
-def test_no_pattern_repeats_a_group_possessively():
-    """Python before 3.11.5 fails on `(?:…)*+`, and Debian 12 has 3.11.2. `(?>(?:…)*)` means the same."""
-    possessive = re.compile(r"(?<!\\)\)(?:[*+?]|\{+[\d,]+\}+)\+|[A-Z]\}(?:[*+?]|\{\{[\d,]+\}\})\+")
-    sources = Path(sessionmcp.secrets.__file__).parent.rglob("*.py")
-    assert [path.name for path in sources if possessive.search(path.read_text(encoding="utf-8"))] == []
 
 
 def test_a_detector_works_after_a_fork(detector):

@@ -198,8 +198,8 @@ def test_ordinary_words_that_share_a_passwords_terms_are_no_leak(cli, archive):
 
 
 def test_leftovers_are_listed_apart_and_do_not_fail(cli, archive):
-    archive.user("MAIL_PASSWORD=hunter2").user(f"I typed hunter2, and {SECRET[:-2]} was cut short")
-    archive.user(f"as of yesterday it is {made_up(6)}")
+    archive.user("MAIL_PASSWORD=hunter2").user(f"I typed hunter2, and branch {SECRET[:-2]} was cut short")
+    archive.user(f"as of yesterday the branch is {made_up(6)}")
     cli("index")
     result = report(cli)
     assert result["ok"] and {spot["evidence"] for spot in result["suspicious"]} == {

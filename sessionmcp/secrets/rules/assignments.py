@@ -11,13 +11,13 @@ from sessionmcp.secrets.rules.right_side import candidates
 from sessionmcp.secrets.rules.rule import Finding, Hit, Rule, compiled
 
 _STRONG_CUE = (
-    r"(?i:pass(?:wor[dt]s?|wd|phrase|code)?|pwd?|psk|psw|pswd|secret|mnemonic|phrase|senha|kennwort|mima|masterauth|bearer"
+    r"(?i:pass(?:wor[dt]s?|wd|phrase|code|key)?|pwd?|psk|psw|pswd|secret|mnemonic|phrase|senha|kennwort|mima|masterauth|bearer"
     r"|authtok|_pin|(?:api|app|access|private|auth|master|licen[cs]e|encryption|signing)[_-]?(?:key|token)s?)"
 )
 _HINT = (
     r"(?i:token|\btokens|keys?|secrets|auth(?:orization)?|cred(?:ential)?s?|salt|pepper|jwt|hmac|api_?hash"
     r"|licen[cs]e|(?:access|activation|backup|recovery|security(?:js)?|unlock)[ _-]?codes?"
-    r"|-session(?:-id)?|sessid|sessdata|(?-i:sessionid|SESSIONID)|(?:\b|_)(?:sk|ak|tk|pat|sig|seed|cookie))"
+    r"|[_-]session(?:-id)?|sessid|sessdata|(?-i:sessionid|SESSIONID)|(?:\b|_)(?:sk|ak|tk|pat|sig|seed|cookie))"
 )
 _SPACED_TYPE = r"(?:\[\d*\]| [sS]tring| As String|&quot;| \{ get; (?:set; |init; )?\})"
 _ASSIGNS = rf"""{NAME_REST}{_SPACED_TYPE}?[\\"'`*\]]*[ \t]*(?:[?!|]*=|:|：|＝|<-)"""
@@ -106,6 +106,10 @@ RULES = (
             "api_key: >-\n  «{b62:40}»\nregion: eu",
             'password = "«芝麻开门»"',
             "DB_PASSWORD=«größe密码9»",
+            '"passphrase": "«snow on a tin roof»"',
+            "psk=«tea is upstairs»",
+            "export 'BACKUP_PASSWORD=«otter lamp gravel»'",
+            "/login?password=«maple#41»&next=home",
             "ADMIN_PIN=«{digit:4}»",
         ),
         spares=(

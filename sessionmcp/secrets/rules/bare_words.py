@@ -39,7 +39,7 @@ def read_bare(hit: Hit, start: int, target: Target) -> Value:
     if is_env_line(target) and (rest := hit.match(_REST_OF_LINE, word.end)) and "`" not in target.before:
         word = Value(start, rest.end(), hit.text[start : rest.end()], False)
     if target.before.endswith(("?", "&", "&amp;")):
-        next_field = r"[&#]"
+        next_field = r"&|#(?![^&=]*&)"
     elif target.before.endswith(";"):
         next_field = r";"
     elif is_env_line(target) and hit.match(r"\r?\n|\0|$", word.end):
@@ -76,7 +76,9 @@ def is_literal(hit: Hit, word: Value, target: Target) -> bool:
     if text.isdigit():
         return True
     if not compiled(r"[\w-]+").fullmatch(text):
-        return ends_line or (values.looks_chosen(text) if text.isascii() else target.tight)
+        return ends_line or (
+            values.looks_chosen(text) if text.isascii() else target.tight or text[-1].isdigit()
+        )
     if target.tight and target.before.endswith(("?", "&", "&amp;")):
         return not is_ordinary(text) and not (text.isupper() and names_a_secret(text))
     if _is_in_code(hit, target) and ("-" not in text or compiled(_CMDLET).fullmatch(text)):

@@ -8,7 +8,7 @@ from sessionmcp.secrets.rules.judging import is_ordinary, judged, looks_told, na
 from sessionmcp.secrets.rules.reading import Value, before_chinese, is_latin, read_value
 from sessionmcp.secrets.rules.rule import Finding, Hit, Rule
 
-_PASSWORDS = ("密码", "密碼", "口令", "提取码", "パスワード", "비밀번호")
+_PASSWORDS = ("密码", "密　码", "密 码", "密碼", "口令", "提取码", "パスワード", "비밀번호")
 _KEYS = ("密钥", "秘钥", "密鑰", "金鑰", "令牌", "授权码", "凭证", "凭据", "私钥")
 _VERBS = ("是", "为", "改成", "改为", "换成", "设为", "设置为")
 # From the cue to the value: a remark in brackets, a few words that end in a verb, and a colon.
@@ -48,7 +48,8 @@ def _is_introduced(hit: Hit, lead: re.Match[str], value: Value) -> bool:
         return True
     if value.quoted:
         return hit.text[value.start - 1] in "「“"
-    return lead[0] == " " and value.text.isascii() and hit.behind(r"[账帐]号|用户", 40) is not None
+    is_attached = lead[0] in ("", " ") and value.text.isascii()
+    return is_attached and hit.behind(r"[账帐]号|用户|解压|提取", 40) is not None
 
 
 def _is_plain_password(hit: Hit, lead: re.Match[str], value: Value) -> bool:

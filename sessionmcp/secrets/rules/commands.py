@@ -41,6 +41,8 @@ def _confirm_argument(name: str, service: str, after: str, hit: Hit) -> Iterator
         user, found, password = value.text.partition(after)
         if not found or password.startswith("//") or " " in user:
             return
+        if values.is_reference(password.partition("@")[0]):
+            return
         # An API key may stand in the place of the user.
         is_key = len(password) < 2 and len(user) >= 16 and values.looks_random(user)
         value = value.cut(len(user)) if is_key else value.after(len(user) + len(after))
@@ -157,7 +159,7 @@ RULES = (
     ),
     _flag(
         "capital-p",
-        rf"\b(?:sqlcmd|bcp|isql|mosquitto_[ps]ub|ipmitool|zip|unzip|ssh-keygen) (?:{_ARGS}\s)?-P +",
+        rf"\b(?:sqlcmd|bcp|[io]sql|mosquitto_[ps]ub|ipmitool|zip|unzip|ssh-keygen) (?:{_ARGS}\s)?-P *",
         "PASSWORD",
         "",
         "sqlcmd -S db -U sa -P «{pw}»",
@@ -233,7 +235,7 @@ RULES = (
     ),
     _flag(
         "oracle",
-        r"\b(?:sqlplus|expdp|impdp) +(?:-[sSL] +)?",
+        (r"\b(?:sqlplus|expdp|impdp) +(?:-[sSL] +)?", r"\b(?:exp|imp|sqlldr) +userid="),
         "ORACLE_PASSWORD",
         "oracle",
         "sqlplus scott/«{b62:12}»",
@@ -274,7 +276,8 @@ RULES = (
         "sql-password",
         (
             r"(?i)identified (?:with \w+ )?by (?:password )?",
-            r"(?i)(?:\b(?:user|role) [^\n\x00;]*|with|encrypted|login)\spassword ",
+            r"(?i)(?:\b(?:user|role) [^\n\x00;]*|with|encrypted|login)\spass(?:word)? ",
+            r"(?i)pragma (?:re)?key ?= ?",
             r"(?i)set password for [^\s\x00]+ ?= ?",
             r"(?i)[ =,(](?:password|crypt)\(",
         ),
@@ -283,6 +286,7 @@ RULES = (
             "CREATE USER app IDENTIFIED BY '«{pw}»';",
             "alter user hr identified by «{pw}»;",
             "alter role app with password '«swordfish»';",
+            "PRAGMA key = '«swordfish»';",
         ),
         spares=("a row is identified by its id", "CREATE USER app WITH PASSWORD '%s'"),
     ),

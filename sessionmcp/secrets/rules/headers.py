@@ -1,6 +1,7 @@
 """HTTP authorization and cookies."""
 
 import binascii
+import re
 from collections.abc import Iterator
 
 from sessionmcp.secrets import values
@@ -49,15 +50,25 @@ def _confirm_basic(hit: Hit) -> Iterator[Finding]:
 def _confirm_cookies(hit: Hit) -> Iterator[Finding]:
     position = hit.at
     while cookie := hit.match(_COOKIE, position, 8192):
-        name, text = cookie[1], cookie[2]
-        is_session = compiled(_SESSION_COOKIE).search(name) and (len(text) >= 12 or values.looks_chosen(text))
-        if is_session or (len(text) >= 20 and values.looks_random(text) and not name.startswith("_g")):
-            # Cookies expire, so nobody wants them in a vault.
-            for found in judged(hit, name, Value.of(cookie, 2), "secret"):
-                yield found._replace(confident=False)
+        yield from _session_cookie(hit, cookie)
         if not cookie[3] or "cookie" in cookie[0].lower():
             return
         position = cookie.end()
+
+
+def _confirm_jar(hit: Hit) -> Iterator[Finding]:
+    """A line of the cookie file that curl and wget keep."""
+    if cookie := hit.match(r"([\w.$-]+)\t([^\s\0]+)", hit.at, 8192):
+        yield from _session_cookie(hit, cookie)
+
+
+def _session_cookie(hit: Hit, cookie: re.Match[str]) -> Iterator[Finding]:
+    name, text = cookie[1], cookie[2]
+    is_session = compiled(_SESSION_COOKIE).search(name) and (len(text) >= 12 or values.looks_chosen(text))
+    if is_session or (len(text) >= 20 and values.looks_random(text) and not name.startswith("_g")):
+        # Cookies expire, so nobody wants them in a vault.
+        for found in judged(hit, name, Value.of(cookie, 2), "secret"):
+            yield found._replace(confident=False)
 
 
 RULES = (
@@ -85,5 +96,12 @@ RULES = (
         _confirm_cookies,
         finds=("Cookie: theme=dark; session=«{b62:32}»; lang=en", "Set-Cookie: sid=«{hex:24}»; Path=/"),
         spares=("Cookie: theme=dark; lang=en-GB", "Set-Cookie: session=; Max-Age=0"),
+    ),
+    Rule(
+        "cookie-jar",
+        r"\t(?:TRUE|FALSE)\t[0-9]+\t",
+        _confirm_jar,
+        finds=("corp.io\tFALSE\t/\tTRUE\t0\tPHPSESSID\t«{lower:26}»",),
+        spares=("corp.io\tFALSE\t/\tTRUE\t0\tlang\ten-GB",),
     ),
 )

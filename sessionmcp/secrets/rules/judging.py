@@ -45,7 +45,7 @@ _CHINESE_TALK = (
     r"[密口秘][码碼令钥鑰]|令牌|[的了吗呢吧请請没未必]|不[能对是可会要正同一够上了到进]|什么|多少|哪|啥|怎|错误|正确|为空|^空|加密|明文|哈希|随机"
     r"|默认|一样|相同|长度|字符|至少|可选|选填|用户|登录|验证|输入|过期|有效|无效|成功|失败|修改|重置|忘记|确认|以下"
     r"|如下|一个|这个|那个|通过|使用|用来|用于|需要|存储|保存|配置|环境"
-    r"|敏感|信息|数据|字段|参数|可以|安全|简单|复杂|一致|唯一|固定|动态|区分|\d位|パスワード|してください|비밀번호"
+    r"|敏感|信息|数据|字段|参数|可以|安全|简单|复杂|一致|唯一|固定|动态|区分|\d[位天次]|パスワード|してください|비밀번호"
 )
 _LABELS = r"(?i)passwort|kennwort|mot de passe|contrase.a|senha|wachtwoord|[Пп]ароль|has.o|l.senord"
 _ENDS_LIKE_A_PASSWORD = r"\d\d[!-~]?$|\d{4}|[a-zа-я_@#!.-].*\d[!-~]?$"
@@ -62,6 +62,7 @@ _CODE_OR_LINK = (
     r"[\w.]+[(\[].*|--?[a-z]+(?:[-=].*)?|.*\w=[^=].*|[@#](?:[A-Za-z_]+|[\da-f]+)|[A-Z]+-\d+|[a-z]+(?:[_.][a-z]+\d?)+|(?=.*\d\d)[\da-f]{7}"
     r"|.*\*\*.*|.*<.*>|[a-z]+(?:/[a-z][\w.-]*){2,}|.*:\d+:.*"
 )
+_LITTLE_SENTENCE = r"""\w[\w'"-]*(?:,? [\w'"&-]+){1,7}!?"""
 OCTETS = r"(?:(?:0x\w\w|\d{1,3}),\s*){15,63}(?:0x\w\w|\d{1,3})"
 _EVERY_CLASS = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?!.*(?:\\[a-z]|[az]-[zZ]|0-9))[!-~]{12,}"
 _KEY_MATERIAL = r"[\w+/=.~:|%!@#$^&*-]+"
@@ -78,6 +79,8 @@ def judged(hit: Hit, name: str, value: Value, cue: Cue | None = None, service: s
         credible = credible and not compiled(_SHORT_LIVED).search(name)
         name = name.removeprefix("self.").removeprefix("this.")
         yield hit.secret(value.start, extended(hit, value), name, service, credible and not hit.is_sample())
+    elif cue == "password" and value.quoted and _could_be_passphrase(value.text):
+        yield hit.secret(value.start, value.end, name, service, sure=False)
 
 
 def is_secret(name: str, cue: Cue, value: Value) -> bool:
@@ -187,6 +190,16 @@ def _is_passphrase(name: str, text: str) -> bool:
         return not all(map(is_ordinary, words)) and len(words) <= 8
     ends_like_one = values.looks_chosen(words[-1]) or (words[-1].isdigit() and not is_message)
     return len(words) <= 6 and text[0].islower() and ends_like_one and "=" not in text
+
+
+def _could_be_passphrase(text: str) -> bool:
+    """People choose little sentences too. What is said about a password names it, or instructs."""
+    if not compiled(_LITTLE_SENTENCE).fullmatch(text) or values.is_blank(text) or names_a_secret(text):
+        return False
+    words = compiled(r"[a-z]+").findall(text.lower())
+    is_message = compiled(_LABELS).search(text) or not _MESSAGE_WORDS.isdisjoint(words)
+    telling = [word for word in words if not is_ordinary(word) and word not in SENTENCE_WORDS]
+    return not is_message and len(telling) >= 2
 
 
 def _is_about_secrets(name: str, text: str) -> bool:

@@ -18,8 +18,8 @@ _VALUE_FIRST = (
     r"""(?i)(?:- |\{\s*|<\w+ )"?value"? ?[:=] ?("[^"\n]*"|[^\s,]+),?"""
     r"""\s+"?(?:name|key)"? ?[:=] ?["']?([\w.-]+)$"""
 )
-_NAMING = r"""(?i)(?:name|key|variable|id|type|label)\\*["']?[ \t]*[:= ][ \t]*\\*["']?[\w:/]*$"""
-_TEXT = r"\s*(?:<[Vv]alue>)?(?:<!\[CDATA\[([^\n\0]{1,300}?)\]\]>|([^<\n\0]*[^<\s\0]))\s*</"
+_NAMING = r"""(?i)(?:name|key|variable|id|type|label|path)\\*["']?[ \t]*[:= ][ \t]*\\*["']?[\w:/]*$"""
+_TEXT = r"\s*(?:<[Vv]alue(?: [^<>\n]*)?>)?(?:<!\[CDATA\[([^\n\0]{1,300}?)\]\]>|([^<\n\0]*[^<\s\0]))\s*</"
 
 
 def _confirm_fields(hit: Hit) -> Iterator[Finding]:
@@ -50,10 +50,11 @@ def _confirm_element(hit: Hit) -> Iterator[Finding]:
     if tag.startswith("/"):
         return
     element = tag.partition(" ")[0].rpartition(":")[2]
-    attribute = compiled(r"""\b(?:name|key)=\\*["']([\w.:-]+)""").search(tag)
+    attribute = compiled(r"""\b(?i:name|key)=\\*["']([\w.:-]+)""").search(tag)
     name = attribute[1] if attribute and not cue_of(element) else element
     # A component named <Password> or <ApiKey> holds a label, not a value.
-    if (text := _element_text(hit, start)) and " " not in text.text:
+    is_label = element[:1].isupper() or name != element or hit.is_source()
+    if (text := _element_text(hit, start)) and not (is_label and " " in text.text):
         yield from judged(hit, name, text)
 
 
@@ -123,17 +124,24 @@ RULES = (
         "xml-element",
         (
             rf"<[\w:.-]*{CUE}{NAME_REST}(?: [^<>\n\x00]*)?>",
-            rf"""<\w+ (?:name|key)=[\\"']+[\w.:-]*{CUE}[^<>\n\x00]*>""",
+            rf"""<\w+ (?i:name|key)=[\\"']+[\w.:-]*{CUE}[^<>\n\x00]*>""",
         ),
         _confirm_element,
-        finds=("<password>«{pw}»</password>", '<string name="maps_api_key">«{b62:32}»</string>'),
+        finds=(
+            "<password>«{pw}»</password>",
+            "<gpg.passphrase>«snow on a tin roof»</gpg.passphrase>",
+            '<string name="maps_api_key">«{b62:32}»</string>',
+        ),
         spares=("<password>${env.PASSWORD}</password>", '<string name="password">Password</string>'),
     ),
     Rule(
         "xml-siblings",
-        r"(?i)(?:pass|pwd|secret|token|key)[\w.-]*</(?:key|name)>\s*<(?:string|value)>",
+        r"(?i)(?:pass|pwd|secret|token|key)[\w.-]*</[\w-]*(?:key|name)>\s*<[\w-]*(?:string|value)>",
         _confirm_sibling,
-        finds=("<key>APIKey</key>\n<string>«{b62:32}»</string>",),
+        finds=(
+            "<key>APIKey</key>\n<string>«{b62:32}»</string>",
+            "<param-name>smtpPassword</param-name>\n<param-value>«maple77»</param-value>",
+        ),
         spares=("<name>password.policy</name><value>strict1</value>",),
     ),
     Rule(

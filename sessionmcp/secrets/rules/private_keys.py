@@ -93,7 +93,7 @@ RULES = (
     Rule(
         "private-key-body",
         # How DER and OpenSSH keys begin, and how a PEM header does once it is base64 itself.
-        r"IBADANBgkqhkiG9w0BAQEFAAS|MII[A-Za-z\d+/]{3}IBAAK[BC]|MIG[HT]AgEAMBMG|MHcCAQEEI|MC4CAQAwBQYDK2V"
+        r"IBADANBgkqhkiG9w0BAQEFAAS|MII[A-Za-z\d+/]{3}IBA(?:AK[BC]|DAN)|MIG[HT]AgEAMBMG|MHcCAQEEI|MC4CAQAwBQYDK2V"
         r"|b3BlbnNzaC1rZXktdjE|LS0tLS1CRUdJTiB(?:QUklWQVRF|SU0EgUFJJ|FQyBQUklW|PUEVOU1NI)",
         _confirm_bare,
         finds=("alipay: «MIIEvQ" + "IBADANBgkqhkiG9w0BAQEFAASC{b64:200}»",),

@@ -62,7 +62,7 @@ _TOPIC = (
     r"|accounts?|auth|secrets?|wireless|wpa|pragma|zip|sign|sendline|snmp[a-z]*|pfx|p12|base64)(?![a-z]))|登[录陆入]|[账帐][号户]|服务器|数据库|后台"
     r"|\w@\w+\.[a-z]|\d+\.\d+\.\d+\.\d|(?:\b(?:[Uu]se|[Tt]ry|[Ii]t'?s|it to|one is) [`*]*)\0"
 )
-_HEADING = r"(?i)(?:passwords|chpasswd|secrets|user-pass):?\s*$|\s\s(?-i:PASSWORD)\s*$"
+_HEADING = r"(?i)(?:passwords|chpasswd|secrets|user-pass)[:\]]?\s*$|\s\s(?-i:PASSWORD)\s*$"
 _OFFERS = r"(?:\b(?:use|try|pass) |用 ?)$"
 _CODE = r"\w\(| = |\($"
 _NO_PROSE = r"[={}\[\]<>;\t\\]|\w\(|\S  |\b(?:PASS|FAIL)\b|(?<![.\d])\d\d:\d\d"
@@ -147,7 +147,7 @@ def _is_something_else(hit: Hit, word: Value, shape: Shape, before: str) -> bool
 
 def _is_under_heading(hit: Hit, word: Value, before: str, after: str) -> bool:
     """It ends a short line below a prompt, a heading or the name of a list."""
-    is_entry = compiled(rf"""{LINE_PREFIX}(?:- )?(?:\S+:? *)?["']?""").fullmatch(before)
+    is_entry = compiled(rf"""{LINE_PREFIX}(?:- )?(?:\S+(?::| =)? *)?["']?""").fullmatch(before)
     if not is_entry or after.strip("\"', \r"):
         return False
     above = context_of(hit, word.start, 160, lines=4).split("\n")[:-1]

@@ -29,7 +29,7 @@ _WORDS_AND_NUMBER = r"([A-Za-z]+(?: [A-Za-z]+){1,5} ?\d+[!?]?)[ \t]*(?:$|[\r\n\0
 _ENV_WORDS = r"([^\s\0#]+(?: [^\s\0#]+)+)[ \t]*(?:$|[\r\n\0#])"
 _INI_WORDS = r"([^\s\0]+(?: [^\s\0#;][^\s\0]*)+)[ \t]*(?:$|[\r\n\0])"
 _YAML_WORDS = r"([\w!@$%^&*+#-]+(?: [\w!@$%^&*+][\w!@$%^&*+#-]*){1,3})[ \t]*(?:$|[\r\n\0])"
-_QUOTED_ASSIGNMENT = r"""(?:(?:\s-e|--env|\bset|^\s*-) |Environment=)["']$"""
+_QUOTED_ASSIGNMENT = r"""(?:(?:\s-e|--env|\bset|\bexport|^\s*-) |Environment=)["']$"""
 _LITERAL = r"""["']([^\s"'\\]*)\\*["']"""
 _BYTES = rf"[\[{{]\s*({OCTETS}),?\s*[\]}}]"
 _LONGEST_LIST = 50
@@ -112,6 +112,8 @@ def _with_spaces(hit: Hit, start: int, target: Target) -> re.Match[str] | None:
     """Where a value runs to the end of its line, or of the quotes around the whole assignment."""
     if hit.path.endswith((".ini", ".cfg", ".cnf", ".properties")) and not target.before.strip():
         return hit.match(_INI_WORDS, start)
+    if target.tight and not (target.before or target.name.isupper() or hit.is_source()):
+        return hit.match(_YAML_WORDS, start)
     if hit.text[hit.at - 1] == ":" and not target.before.strip(" -") and not hit.is_source():
         words = hit.match(_YAML_WORDS, start)
         return words if words and values.looks_chosen(words[1].partition(" ")[0]) else None

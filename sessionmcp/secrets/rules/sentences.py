@@ -146,7 +146,11 @@ def _confirm_before_cue(hit: Hit) -> Iterator[Finding]:
         r"""(?<![^\s\0`"'])([^\s`"']++)[`"']? (?:(?:as|is|for) (?:the|my|our|your|a)|as)"""
         r"(?: \w+){0,2} (\w+)$"
     )
-    if told and looks_told(told[1], cue_of(told[2])) and not told[1].isdigit():
+    if told is None or told[1].isdigit():
+        return
+    is_offered = told[2].lower() == "password" and hit.behind(r"(?i)\buse \W?[a-z]{6,}\W? as (?:\w+ )+\w+$")
+    is_plain_password = is_offered and told[1].islower() and not is_ordinary(told[1])
+    if looks_told(told[1], cue_of(told[2])) or (is_plain_password and not names_a_secret(told[1])):
         yield from judged(hit, told[2].upper(), Value.of(told))
 
 
@@ -176,7 +180,8 @@ RULES = (
     ),
     Rule(
         "pin",
-        r"\b(?:PIN(?: code)?(?: is |: ?| to |码[是为：]? ?)|(?:my|the) pin(?: code)? is |pin: "
+        r"\b(?:PIN(?: code)?(?: (?:for|of|on)(?: \w+){1,4})?(?: is |: ?| to |码[是为：]? ?)"
+        r"|(?:my|the) pin(?: code)? is |pin: "
         r"|(?:door|gate|alarm|unlock) code is )",
         _confirm_pin,
         finds=("my PIN is «{digit:6}»",),
@@ -222,7 +227,7 @@ RULES = (
         r"(?i) (?:(?:as|is|for) (?:the|my|our|your|a)|as)(?: \w+){0,2} "
         r"(?:password|passphrase|key|token|secret)\b",
         _confirm_before_cue,
-        finds=("use «{pw}» as the admin password",),
+        finds=("use «{pw}» as the admin password", "Use «velvetmoose» as the password."),
         spares=("use argon2id for the password",),
     ),
     Rule(

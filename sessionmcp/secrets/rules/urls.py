@@ -90,7 +90,7 @@ def _could_be_hook(path: str) -> bool:
 def _confirm_capability(hit: Hit) -> Iterator[Finding]:
     """The last random segment of an address that acts for whoever knows it."""
     path = hit.skip(r"[\w/-]*", hit.at, 300)
-    segments = compiled(r"(?<=/)[A-Za-z\d][\w-]{9,}").finditer(hit.text, hit.at, path)
+    segments = compiled(r"(?<=/)[\w-]{10,}").finditer(hit.text, hit.at, path)
     is_root = hit.text[hit.at - 2].isdigit() and hit.text[hit.at - 3] == "v"
     for segment in reversed(list(segments)[: 1 if is_root else None]):
         is_placed = not is_root or (
@@ -169,7 +169,7 @@ RULES = (
     Rule(
         "capability-url",
         (
-            r"""https://[^\s\x00"']*(?:[/_-]hooks?|/webhooks?|/deploy|/trigger|/integration|/ping|/push)/""",
+            r"""https?://[^\s\x00"']*(?:[/_-]hooks?|/webhooks?|/deploy|/trigger|/integration|/ping|/push)/""",
             r"https://[\w.-]+/v[0-9]/",
             r"rtmps?://[^\s\x00/]+/|quiknode\.pro/",
         ),
