@@ -105,9 +105,13 @@ _NO_SERVICE = word_set(
 
 def is_reference(value: str) -> bool:
     """It says where the secret is: `${KEY}`, `settings.api_key`, `op://vault/item`."""
-    if (braced := _BRACED_RUN.fullmatch(value[:300])) and looks_random(braced[1] + braced[2]):
+    if (braced := _BRACED_RUN.fullmatch(value[:300])) and _is_no_wording(braced[1] + braced[2]):
         return False
     return len(value) <= 300 and _REFERENCE.fullmatch(value) is not None
+
+
+def _is_no_wording(text: str) -> bool:
+    return looks_random(text) or looks_chosen(text)
 
 
 def is_blank(value: str) -> bool:

@@ -49,6 +49,8 @@ def _confirm(hit: Hit) -> Iterator[Finding]:
     start = hit.skip(_SEPARATOR_REST, hit.at)
     if hit.text.endswith((" PASSWORD :", " password :"), 0, hit.at) and hit.match(_PSQL_VARIABLE, hit.at):
         return
+    if target.name == "PWD" and hit.text.startswith("/", hit.at) and not target.before.endswith(";"):
+        return
     if target.before.endswith("${") and not target.tight:
         if default := hit.match(r"[-=]?(?![?+])([^\s\0{}]+)\}", hit.at):
             yield from judged(hit, target.name, Value.of(default))
@@ -110,10 +112,17 @@ RULES = (
             "psk=«tea is upstairs»",
             "export 'BACKUP_PASSWORD=«otter lamp gravel»'",
             "/login?password=«maple#41»&next=home",
+            "db:\n  password: «BlueMoon»\n  port: 5432",
+            "password: &dbpw «Ruby.Slippers3»",
+            "host=db user=app password=«follow.the.leader» dbname=shop",
+            "User ID=app;Password=«green kettle sings»;Encrypt=true",
             "ADMIN_PIN=«{digit:4}»",
         ),
         spares=(
             "password: string;",
+            "password: EncryptedString",
+            "password = form.cleaned",
+            "PWD=/srv/releases/20250311094512",
             "api_key=settings.api_key",
             "PASSWORD=${DB_PASSWORD}",
             'password = input("Password: ").strip("\\n")',

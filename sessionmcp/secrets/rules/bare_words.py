@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from sessionmcp.secrets import values
 from sessionmcp.secrets.names import Cue
-from sessionmcp.secrets.rules.judging import AFTER_BRACKET, is_ordinary, names_a_secret
-from sessionmcp.secrets.rules.reading import LINE_END, Value, read_word, trimmed
+from sessionmcp.secrets.rules.judging import AFTER_BRACKET, is_ordinary, is_own_wording, names_a_secret
+from sessionmcp.secrets.rules.reading import LINE_END, LINE_PREFIX, Value, read_word, trimmed
 from sessionmcp.secrets.rules.rule import Hit, compiled
 
 _NAME = r"[A-Za-z_$][\w$]*"
@@ -19,6 +19,8 @@ _CMDLET = r"[A-Z][a-z]+-(?:[A-Z][a-z]+)+"
 _DECLARATION = r"(?:\b(?:const|let|var|val|final|private|public|readonly|if|while|return|String) |\$)$"
 # A quote or backslash inside the value of an env file.
 _REST_OF_LINE = r"""(?<=\w)[`"'\\<](?![nr/])[^\s\0]*\w[!-&*+?@^]*(?=\r?\n|\0|$)"""
+_FLAG_OR_FIELD = r"(?:\s--|\w=[^\s(),;]+[ ;]|\w=[^(),;]+;)$"
+_LAST_ON_LINE = r"[ \t]*(?:$|[\r\n\0])| +#"
 _NEXT_FIELD = (
     r"[&;,][A-Za-z_][\w.-]*[=:]|(?<=\w{16})&\w*$|&&|^(?:null|void|!\d),|(?<=[!-~]{6})[\u4e00-\u9fff]{2}"
 )
@@ -58,6 +60,8 @@ def is_env_line(target: Target) -> bool:
 def is_literal(hit: Hit, word: Value, target: Target) -> bool:
     """Whether an unquoted word is a value, and not code or the start of a sentence."""
     text = word.text
+    if target.cue == "password" and is_own_wording(text) and _is_setting(hit, word, target):
+        return True
     is_dotted_words = is_env_line(target) and text.replace(".", "").isalpha() and not names_a_secret(text)
     is_data = is_dotted_words or (is_env_line(target) and _is_no_code(hit, text))
     if not text or (is_expression(text) and not is_data) or compiled(_OBJECT_OR_REGEX).match(text):
@@ -92,6 +96,17 @@ def is_literal(hit: Hit, word: Value, target: Target) -> bool:
     if len(text) >= 8 and values.is_scrambled(text) and not names_a_secret(text):
         return True
     return not is_argument and bool(target.tight or ends_line or in_record) and _is_plain_value(text, target)
+
+
+def _is_setting(hit: Hit, word: Value, target: Target) -> bool:
+    """It is a line of configuration, a flag or a field of a connection string, where no variables stand."""
+    if hit.is_source() or _is_in_code(hit, target) or target.name in ("pass", "PASS", "Pass"):
+        return False
+    if target.tight and compiled(_FLAG_OR_FIELD).search(target.before):
+        return True
+    is_remark = hit.text[hit.at - 1] == ":" and not hit.is_config() and is_ordinary(word.text)
+    is_line = compiled(LINE_PREFIX).fullmatch(target.before) and hit.match(_LAST_ON_LINE, word.end)
+    return bool(is_line) and not is_remark
 
 
 def _is_no_code(hit: Hit, text: str) -> bool:

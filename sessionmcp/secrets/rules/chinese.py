@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from sessionmcp.secrets.names import Cue, cue_of
-from sessionmcp.secrets.rules.judging import is_ordinary, judged, looks_told, names_a_secret
+from sessionmcp.secrets.rules.judging import is_ordinary, is_own_wording, judged, looks_told, names_a_secret
 from sessionmcp.secrets.rules.reading import Value, before_chinese, is_latin, read_value
 from sessionmcp.secrets.rules.rule import Finding, Hit, Rule
 
 _PASSWORDS = ("密码", "密　码", "密 码", "密碼", "口令", "提取码", "パスワード", "비밀번호")
 _KEYS = ("密钥", "秘钥", "密鑰", "金鑰", "令牌", "授权码", "凭证", "凭据", "私钥")
-_VERBS = ("是", "为", "改成", "改为", "换成", "设为", "设置为")
+_VERBS = ("是", "就是", "为", "改成", "改为", "换成", "设为", "设置为")
 # From the cue to the value: a remark in brackets, a few words that end in a verb, and a colon.
 _LEAD = (
     r"""(?:\*\*|["'](?= ?:))? ?(?:[（(][^\n\0()（）]{1,20}[)）])?"""
@@ -57,7 +57,11 @@ def _is_plain_password(hit: Hit, lead: re.Match[str], value: Value) -> bool:
     if len(text) > 16 or "\n" in lead[0] or is_ordinary(text) or names_a_secret(text):
         return False
     is_short_mix = len(text) == 3 and text.isalnum() and not text.isalpha()
-    if text.isascii() and not is_short_mix and (text.isupper() or not text.isalpha()):
+    if (
+        text.isascii()
+        and not is_short_mix
+        and (text.isupper() or not (text.isalpha() or is_own_wording(text)))
+    ):
         return False
     return value.quoted or hit.match(r"[ \t]*(?:$|[\r\n\0,，。；！`\"])", value.end) is not None
 

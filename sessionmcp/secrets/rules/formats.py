@@ -313,7 +313,7 @@ FORMATS = (
     Format("brevo", "BREVO_API_KEY", "x(?:key|smtp)sib-", _url_safe(64), "xkeysib-{hex:64}-{b62:16}"),
     Format("resend", "RESEND_API_KEY", r"re_[A-Za-z0-9]{8}_", r"[A-Za-z\d]{24}", "re_{b62:8}_{b62:24}"),
     Format("mailersend", "MAILERSEND_API_KEY", r"mlsn\.", _alnum(30), "mlsn.{hex:64}"),
-    Format("facebook", "FACEBOOK_ACCESS_TOKEN", "EAA", _alnum(48), "EAAG{b62:150}"),
+    Format("facebook", "FACEBOOK_ACCESS_TOKEN", "EAA", _url_safe(48), "EAAG{b62:150}"),
     # Work tools
     Format("notion", "NOTION_TOKEN", "ntn_|secret_", _alnum(40), "ntn_{digit:11}{b62:35}"),
     Format("linear", "LINEAR_API_KEY", "lin_(?:api|oauth)_", _alnum(32), "lin_api_{b62:40}"),

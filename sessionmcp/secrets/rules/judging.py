@@ -62,7 +62,8 @@ _CODE_OR_LINK = (
     r"[\w.]+[(\[].*|--?[a-z]+(?:[-=].*)?|.*\w=[^=].*|[@#](?:[A-Za-z_]+|[\da-f]+)|[A-Z]+-\d+|[a-z]+(?:[_.][a-z]+\d?)+|(?=.*\d\d)[\da-f]{7}"
     r"|.*\*\*.*|.*<.*>|[a-z]+(?:/[a-z][\w.-]*){2,}|.*:\d+:.*"
 )
-_LITTLE_SENTENCE = r"""\w[\w'"-]*(?:,? [\w'"&-]+){1,7}!?"""
+_LITTLE_SENTENCE = r"""\w[\w'"!$#@-]*(?:,? [\w'"!$#@&][\w'"!$#@-]*){1,7}"""
+_JOINED_WORDS = r"[A-Za-z][A-Za-z\d]*(?:(?:[._-]|<(?=3))[A-Za-z\d]+)*(?:\(\d{2,}\))?!?"
 OCTETS = r"(?:(?:0x\w\w|\d{1,3}),\s*){15,63}(?:0x\w\w|\d{1,3})"
 _EVERY_CLASS = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?!.*(?:\\[a-z]|[az]-[zZ]|0-9))[!-~]{12,}"
 _KEY_MATERIAL = r"[\w+/=.~:|%!@#$^&*-]+"
@@ -111,6 +112,14 @@ def is_secret(name: str, cue: Cue, value: Value) -> bool:
 def is_ordinary(word: str) -> bool:
     """A word that describes a password far more often than it is one."""
     return word.lower() in _ORDINARY or compiled(_INFLECTED).fullmatch(word.lower()) is not None
+
+
+def is_own_wording(text: str) -> bool:
+    """`BlueMoon`, `paint.by.numbers`: words that a person chose, and not those of code about a password."""
+    if not compiled(_JOINED_WORDS).fullmatch(text) or names_a_secret(text):
+        return False
+    words = words_of(text)
+    return len(text) >= 3 and _ORDINARY.isdisjoint((words[0], words[-1]))
 
 
 def names_a_secret(identifier: str) -> bool:
@@ -197,9 +206,10 @@ def _could_be_passphrase(text: str) -> bool:
     if not compiled(_LITTLE_SENTENCE).fullmatch(text) or values.is_blank(text) or names_a_secret(text):
         return False
     words = compiled(r"[a-z]+").findall(text.lower())
-    is_message = compiled(_LABELS).search(text) or not _MESSAGE_WORDS.isdisjoint(words)
+    instructing = _MESSAGE_WORDS.intersection(words)
+    is_message = instructing and (text[0].isupper() or words[0] in instructing or len(instructing) > 1)
     telling = [word for word in words if not is_ordinary(word) and word not in SENTENCE_WORDS]
-    return not is_message and len(telling) >= 2
+    return not (is_message or compiled(_LABELS).search(text)) and len(telling) >= 2
 
 
 def _is_about_secrets(name: str, text: str) -> bool:

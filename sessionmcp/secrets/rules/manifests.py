@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sessionmcp.secrets.names import cue_of
-from sessionmcp.secrets.rules.judging import judged
+from sessionmcp.secrets.rules.judging import is_own_wording, judged
 from sessionmcp.secrets.rules.reading import CUE, LINE_PREFIX, NAME_REST, Value, read_value, split_name
 from sessionmcp.secrets.rules.rule import Finding, Hit, Rule, compiled
 
@@ -19,6 +19,7 @@ _VALUE_FIRST = (
     r"""\s+"?(?:name|key)"? ?[:=] ?["']?([\w.-]+)$"""
 )
 _NAMING = r"""(?i)(?:name|key|variable|id|type|label|path)\\*["']?[ \t]*[:= ][ \t]*\\*["']?[\w:/]*$"""
+_PHRASE = r"([\w!-]+(?: [\w!-]+)+)[ \t]*(?:$|[\r\n\0])"
 _TEXT = r"\s*(?:<[Vv]alue(?: [^<>\n]*)?>)?(?:<!\[CDATA\[([^\n\0]{1,300}?)\]\]>|([^<\n\0]*[^<\s\0]))\s*</"
 
 
@@ -28,10 +29,15 @@ def _confirm_fields(hit: Hit) -> Iterator[Finding]:
     if cue is None:
         return
     head, name = split_name(window[: cue.end(1)])
-    is_block = head[-1:] in (" ", "\n", "") and window.startswith((":\n", ": {"), cue.end(1))
+    is_block = head[-1:] in (" ", "\n", "", '"') and window.startswith((":\n", ": {", '": {'), cue.end(1))
     if is_block or compiled(_NAMING).search(head[-60:]):
         value = read_value(hit, hit.skip(r"[ \t]*", hit.at))
-        if value.quoted or not compiled(r"[{(]|^[a-z_]+(?:\.[a-z_]+)+$").search(value.text):
+        if not value.quoted and cue_of(name) == "password" and (words := hit.match(_PHRASE, value.start)):
+            value = Value.of(words)
+        is_code = compiled(r"[{(]|^[a-z_]+(?:\.[a-z_]+)+$").search(value.text) and not is_own_wording(
+            value.text
+        )
+        if value.quoted or not is_code:
             yield from judged(hit, name, value)
 
 
@@ -94,7 +100,7 @@ RULES = (
     Rule(
         "name-and-value-fields",
         (
-            r"""(?i)(?:pass|pwd|secret|token|key)[\w.-]*(?:[\\"',\r]|: \{|:?\n)"""
+            r"""(?i)(?:pass|pwd|secret|token|key|_auth)[\w.-]*(?:[\\"',\r]|: \{|:?\n)"""
             rf"[^\n\x00]*(?:\n[^\n\x00]*){{0,3}}{_VALUE_FIELD}",
             r"""(?i)variable "\w*(?:pass|pwd|secret|token|key)\w*" \{[^}\x00]*default *=""",
         ),

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 
 from sessionmcp.secrets import values
 from sessionmcp.secrets.rules.bare_words import Target, is_env_line, is_expression, is_literal, read_bare
-from sessionmcp.secrets.rules.judging import OCTETS, is_ordinary, looks_told, names_a_secret
+from sessionmcp.secrets.rules.judging import OCTETS, SENTENCE_WORDS, is_ordinary, looks_told, names_a_secret
 from sessionmcp.secrets.rules.reading import LINE_PREFIX, QUOTE, Value, read_quoted, read_value
 from sessionmcp.secrets.rules.rule import Hit, compiled
 
 _ANNOTATION = r"""[&A-Za-z][\w.\[\]<>|?&' ]{0,40}? ?=[ \t]*(?=\w{0,12}\(|\w?\\*["'`])"""
 _NEXT_LINE = rf"(?:[|>][+-]?|[(\[\\])?[ \t]*(?:\r?\n|\\+n){{1,2}}(?:```\w*\n)?{LINE_PREFIX}(?:- )?"
+_YAML_MARK = r"(?:!!|&)\w+ (?=\S)"
 # Calls that only wrap a literal, unlike `getenv("NAME")` or `input("Password: ")`.
 _WRAPPER = (
     r"(?:new )?(?:[\w.]*(?:Secret\w*|String|Bytes|b64decode|atob)|str|Some|ref|useState|\[\]byte"
     r"|\w+::(?:from|new)|Buffer\.from|[\w.]*Utf8\.parse|sensitive)\("
-    r"|ConvertTo-SecureString (?:-String )?|[\[(]|!!\w+ |&\w+ "
+    rf"|ConvertTo-SecureString (?:-String )?|[\[(]|{_YAML_MARK}"
 )
 _FALLBACK = (
     r"[^\n\0;,(%]{1,100}?(?:\([^\n\0;%]{0,100}?)?"
@@ -28,7 +29,7 @@ _WORD_LIST = r"([a-z]+(?: [a-z]+){2,23})[ \t]*(?:$|[\r\n\0`])"
 _WORDS_AND_NUMBER = r"([A-Za-z]+(?: [A-Za-z]+){1,5} ?\d+[!?]?)[ \t]*(?:$|[\r\n\0`])"
 _ENV_WORDS = r"([^\s\0#]+(?: [^\s\0#]+)+)[ \t]*(?:$|[\r\n\0#])"
 _INI_WORDS = r"([^\s\0]+(?: [^\s\0#;][^\s\0]*)+)[ \t]*(?:$|[\r\n\0])"
-_YAML_WORDS = r"([\w!@$%^&*+#-]+(?: [\w!@$%^&*+][\w!@$%^&*+#-]*){1,3})[ \t]*(?:$|[\r\n\0])"
+_YAML_WORDS = r"([\w!@$%^&*+#-]+(?: [\w!@$%^&*+][\w!@$%^&*+#-]*){1,7})[ \t]*(?:$|[\r\n\0])"
 _QUOTED_ASSIGNMENT = r"""(?:(?:\s-e|--env|\bset|\bexport|^\s*-) |Environment=)["']$"""
 _LITERAL = r"""["']([^\s"'\\]*)\\*["']"""
 _BYTES = rf"[\[{{]\s*({OCTETS}),?\s*[\]}}]"
@@ -56,7 +57,7 @@ def candidates(hit: Hit, start: int, target: Target) -> Iterator[Value]:
     else:
         if hit.text.startswith("{", start) and target.cue != "hint":
             yield from _mapped(hit, start)
-        yield from _unquoted(hit, start, target)
+        yield from _unquoted(hit, hit.skip(_YAML_MARK, start), target)
 
 
 def _strings(hit: Hit, start: int, first: Value, target: Target) -> Iterator[Value]:
@@ -89,7 +90,7 @@ def _unquoted(hit: Hit, start: int, target: Target) -> Iterator[Value]:
     compares = hit.text.startswith("==", hit.at - 1)
     is_long = words and words[1].count(" ") >= 3 and (target.cue == "password" or is_env_line(target))
     if words and (is_long or "phrase" in target.name.lower()):
-        yield Value.of(words)
+        yield Value.of(words)._replace(quoted=False)
     if target.cue == "password" and (phrase := hit.match(_WORDS_AND_NUMBER, start)) and not hit.is_source():
         yield from (Value.of(phrase),) if not any(map(is_ordinary, phrase[1].split())) else ()
     if ".env" in hit.path and is_env_line(target) and (rest := hit.match(_ENV_WORDS, start)):
@@ -110,16 +111,29 @@ def _unquoted(hit: Hit, start: int, target: Target) -> Iterator[Value]:
 
 def _with_spaces(hit: Hit, start: int, target: Target) -> re.Match[str] | None:
     """Where a value runs to the end of its line, or of the quotes around the whole assignment."""
-    if hit.path.endswith((".ini", ".cfg", ".cnf", ".properties")) and not target.before.strip():
+    if (
+        hit.is_config()
+        and hit.text[hit.at - 1] == "="
+        and not (target.before.strip() or target.name.isupper())
+    ):
         return hit.match(_INI_WORDS, start)
     if target.tight and not (target.before or target.name.isupper() or hit.is_source()):
         return hit.match(_YAML_WORDS, start)
     if hit.text[hit.at - 1] == ":" and not target.before.strip(" -") and not hit.is_source():
         words = hit.match(_YAML_WORDS, start)
-        return words if words and values.looks_chosen(words[1].partition(" ")[0]) else None
+        return words if words and (hit.path.endswith((".yml", ".yaml")) or _is_no_remark(words[1])) else None
+    if target.tight and target.before.endswith(";"):
+        return hit.match(r"([^\s\0;]+(?: [^\s\0;=]+)+);\w", start)
     if target.tight and compiled(_QUOTED_ASSIGNMENT).search(target.before):
         return hit.match(rf"([^\n\0{target.before[-1]}]+){target.before[-1]}", start)
     return None
+
+
+def _is_no_remark(phrase: str) -> bool:
+    words = phrase.split()
+    return values.looks_chosen(words[0]) or not any(
+        is_ordinary(word) or word in SENTENCE_WORDS for word in words
+    )
 
 
 def _within_call(hit: Hit, start: int, target: Target) -> Iterator[Value]:

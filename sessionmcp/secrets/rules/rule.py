@@ -10,6 +10,7 @@ from sessionmcp.secrets.values import is_placeholder, is_weak, service_of
 _SOURCE_PATH = (
     r"\.(?:pyi?|[mc]?js|[jt]sx|ts|go|rs|java|kt|scala|swift|[ch](?:pp)?|c[cs]|rb|php|lua|dart|vue|exs?)$"
 )
+_CONFIG_PATH = r"\.(?:ya?ml|ini|cfg|cnf|conf|properties|env(?:\.\w+)?)$"
 _SAMPLE_PATH = (
     r"(?:^|/)(?:tests|__tests__|fixtures|testdata|examples)/(?:[^/]*/){0,2}[^/]*\.\w{2,4}$|(?:^|/)test_[^/]*$"
     r"|[._/](?:test|spec)\.\w+$|\.(?:example|sample|template|dist)(?:\.\w+)?$"
@@ -57,6 +58,9 @@ class Hit(NamedTuple):
 
     def is_source(self) -> bool:
         return compiled(_SOURCE_PATH).search(self.path[-8:]) is not None
+
+    def is_config(self) -> bool:
+        return compiled(_CONFIG_PATH).search(self.path[-20:]) is not None
 
     def before(self, end: int, reach: int = 160) -> str:
         """The line up to `end`, or the last `reach` characters of that."""

@@ -8,6 +8,7 @@ from sessionmcp.secrets.rules.judging import (
     SENTENCE_WORDS,
     is_code_or_link,
     is_ordinary,
+    is_own_wording,
     judged,
     looks_told,
     names_a_secret,
@@ -22,19 +23,20 @@ _PASSWORD = (
 _KEY = r"(?:key|token|secret)"
 # A value may follow one of these directly.
 _LEADS = word_set(
-    "is was to be now as use it's its try still currently just actually literally simply with ist es est"
+    "is was to be now as use it it's its try still currently just actually literally simply with ist es est"
     " = - — – … › -> => → :"
 )
-_WHOSE = r"(?: (?:for|of|on|to)(?: [\w@.-]+){1,4})?"
+_WHOSE = r"(?: (?:for|of|on|to)(?: [\w@.-]+){1,4}| t?here)?"
 _PLAINLY_TOLD = (
     rf"(?:{_PASSWORD}{_WHOSE}(?:'s| is| was)(?: now| just| still| actually| literally| simply| set to)?:?"
     rf"|\b(?:change|set|reset|update|rotate)d? [^.]*{_PASSWORD}{_WHOSE} to"
-    r"""|passphrase(?= ["'])"""
+    r"""|passphrase(?= ["'])|pass(?:word|phrase), it(?:'s| is)"""
     r"|(?:(?:user|username|as|login) \S+(?: with| and|,)) (?:the )?password) \W?$"
 )
 _ENDS_CLAUSE = (
     r"""[ \t]*(?:$|[\r\n\0,;，。)"`]|[.!](?:\s|$|\0))| (?:and|but|for|on|if|so) | [(-]"""
-    r"| (?:btw|lol|now|too|though|again|please|thanks|[Ii] think)\b"
+    r"| (?:btw|lol|now|too|though|again|please|thanks|[Ii] think|yesterday|today|tonight|because|until)\b"
+    r"| (?:this|last) (?:morning|afternoon|night|week|time)\b"
 )
 _OWNERS = frozenset(form.service for form in FORMATS if form.service) | word_set("my deepseek mistral gemini")
 _GROUPED_CUE = r"(?:pass(?:word)?|pwd|secret|seed|licen[cs]e|密码是?|密钥| -p )"
@@ -81,11 +83,12 @@ def _is_plain_secret(hit: Hit, word: Value, cue: Cue) -> bool:
     """An ordinary-looking word or phrase counts only where the sentence leaves no doubt."""
     text = word.text
     shortest = 2 if not text.isascii() else 4 if text.isalpha() else 3
-    if not word.quoted and (len(text) < shortest or not hit.match(_ENDS_CLAUSE, word.end)):
+    is_compound = is_own_wording(text) and not text.isalpha()
+    if not (word.quoted or is_compound) and (len(text) < shortest or not hit.match(_ENDS_CLAUSE, word.end)):
         return False
     if is_ordinary(text.rpartition("-")[2]) or names_a_secret(text):
         return False
-    if is_code_or_link(text) and not compiled(r"[a-z]+(?:_[a-z]+)+|[\da-f]{7}").fullmatch(text):
+    if is_code_or_link(text) and not (is_compound or compiled(r"[\da-f]{7}").fullmatch(text)):
         return False
     told = _PLAINLY_TOLD if cue == "password" else r"""secret is ["'“]$"""
     return compiled(told).search(hit.before(word.start, 100).lower()) is not None
@@ -170,6 +173,7 @@ RULES = (
         finds=(
             "the password for the staging database is «{pw}», thanks",
             "I changed the password to `«swordfish»`.",
+            "I changed the root password to «granite-owl» this morning",
             "log in as bob with password «{pw}»",
         ),
         spares=(
