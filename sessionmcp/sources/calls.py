@@ -39,7 +39,7 @@ class Calls:
         self._events = events
         self.open: dict[str, OpenCall] = {}
         self.characters = 0
-        """Of the calls and results since the last checkpoint. A short line can bring in a long side file."""
+        """Of the texts since the last checkpoint that may be side files, which a short line can bring in."""
 
     def open_lines(self) -> list[int]:
         return [call.offset for call in self.open.values()]
@@ -69,6 +69,7 @@ class Calls:
         return self.open.pop(call_id, None) or OpenCall(call_id, "", [Call("other", "")])
 
     def fail(self, key: str, at: int, call: OpenCall, output: str) -> None:
+        self.characters += len(output)
         if call.parts:
             self._add(key, "tool_error", WITHHELD if call.parts[0].is_withheld else output, at, call)
 
@@ -83,6 +84,7 @@ class Calls:
     ) -> None:
         """For a read, `output` is the file's text without line numbers."""
         events = self._events
+        self.characters += len(output)
         for number, part in enumerate(call.parts):
             action, path = part.action, part.path
             if action == "read":
@@ -114,6 +116,7 @@ class Calls:
 
     def answer(self, key: str, at: int, words: str) -> None:
         """What the person said in place of a result: an answer, or the reason for a refusal."""
+        self.characters += len(words)
         if words := words.strip():
             self._events.append(Message(key, "user_instruction", words, at))
 
@@ -126,7 +129,6 @@ class Calls:
         self._events.append(
             Message(key, kind, text, at, call.tool, part.action, call_id, part.path, "", command)
         )
-        self.characters += len(text)
         return key
 
 

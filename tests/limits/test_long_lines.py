@@ -92,18 +92,28 @@ def test_no_cut_of_a_long_text_leaves_part_of_a_secret(history, cli, settings, s
     assert not holds(settings, TOKEN[-8:].lower())
 
 
-def side_file(session, calls):
+def side_file(session, calls, tool="Bash"):
     """The file that holds the output of each of so many new calls."""
+    stub = "<persisted-output>\nFull output saved to: /x/tool-results/a.txt\n"
     for _ in range(calls):
-        session.bash("make", "<persisted-output>\nFull output saved to: /x/tool-results/a.txt\n")
+        session.tool(tool, {"command": "make"} if tool == "Bash" else {"file_path": "/x/log"}, stub)
     folder = session.path.with_suffix("") / "tool-results"
     folder.mkdir(parents=True)
     return folder / "a.txt"
 
 
-def test_many_large_side_files_are_not_held_at_once(history, capped):
-    side_file(history.session(), calls=40).write_text(filled("the build went on\n", 7_000_000))
-    assert capped("index", megabytes=150)["messages_added"] == 80
+@pytest.mark.parametrize(("tool", "messages"), [("Bash", 80), ("Read", 40), ("AskUserQuestion", 80)])
+def test_many_large_side_files_are_not_held_at_once(history, capped, tool, messages):
+    side_file(history.session(), 40, tool).write_text(filled("the build went on\n", 7_000_000))
+    assert capped("index", megabytes=150)["messages_added"] == messages
+
+
+def test_many_large_pastes_are_not_held_at_once(history, capped):
+    for number in range(40):
+        history.log_prompt(f"{number} [Pasted text #1]", pastedContents={"1": {"contentHash": "abc"}})
+    (history.root / "paste-cache").mkdir()
+    (history.root / "paste-cache/abc.txt").write_text(filled("the build went on\n", 7_000_000))
+    assert capped("index", megabytes=150)["messages_added"] == 40
 
 
 def test_a_huge_side_file_gives_its_ends(history, capped, cli):

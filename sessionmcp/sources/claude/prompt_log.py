@@ -56,6 +56,7 @@ class _PromptLog(LineReader):
             self.enter(SessionSeen(session_id, cwd=entry.project or None, prompts_only=True))
             key = f"{session_id}:typed:{entry.timestamp}:{sketch(entry.display)}"
             self.events.append(Message(key, "user_instruction", words, self.at))
+            self.calls.characters += len(words)
 
     def _pasted(self, paste: _Paste | None) -> str | None:
         if paste and paste.content_hash and not paste.content:
