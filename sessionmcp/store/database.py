@@ -249,6 +249,9 @@ def _explained(error: Exception, db: Database | None, path: str) -> SessionMcpEr
     """Translate the failures a user can fix. Any other is a bug, or the damage of another open store."""
     from sessionmcp.store.damage import is_sound
 
+    # After a failed write SQLite may end the transaction itself, and then `with db` cannot roll it back.
+    while isinstance(error, apsw.SQLError) and isinstance(error.__context__, apsw.Error):
+        error = error.__context__
     folder, file = os.path.split(path)
     if isinstance(error, _OUT_OF_SPACE):
         return DiskFullError(folder)

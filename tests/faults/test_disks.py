@@ -5,11 +5,15 @@ import os
 import random
 import resource
 import shutil
+from contextlib import nullcontext
 from pathlib import Path
 
 import apsw
 import pytest
 
+from sessionmcp.errors import DiskFullError
+from sessionmcp.store.archive.schema import INDEX
+from sessionmcp.store.database import writing
 from tests.support.faults import Forked, attempt_after, obey_file_modes
 from tests.support.stores import assert_in_agreement, everything, files_holding, full_session, session_ids
 
@@ -69,6 +73,13 @@ def test_no_other_command_does_harm_when_writes_fail(cli, settings, first, home,
     assert everything(settings) == before or (words[0] == "forget" and not files_holding(settings, "quokka"))
     assert Path("saved.zip").read_bytes() == saved and not list(home.glob(".sessionmcp-*"))
     assert_in_agreement(settings)
+
+
+@pytest.mark.parametrize("is_nested", [False, True])
+def test_a_write_that_ends_its_transaction_is_still_explained(settings, is_nested):
+    with pytest.raises(DiskFullError), writing(settings, INDEX) as db, db, db if is_nested else nullcontext():
+        db.pragma("max_page_count", 1)
+        db.execute("INSERT INTO blocks VALUES (1, zeroblob(100000))")
 
 
 def test_a_disk_that_is_really_full(cli, settings, history, first, tmp_path):
