@@ -2,7 +2,8 @@
 
 import json
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Callable, Container, Iterable, Sequence
 
 from sessionmcp.config import Settings
 from sessionmcp.model import Redacted
@@ -18,21 +19,30 @@ from sessionmcp.secrets.values import is_placeholder
 __all__ = ["Found", "Gate"]
 
 _NAME_REACH = 200
+_UUID = re.compile("[0-9a-f-]{36}")
+_NAMES_A_SESSION = re.compile("session|resume", re.IGNORECASE)
 
 
 class Gate:
     """Redacts by rule and by known value, and notes what it removed. It survives a fork, not threads."""
 
-    def __init__(self, settings: Settings, key: bytes, traces: Iterable[Trace] = ()) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        key: bytes,
+        traces: Iterable[Trace] = (),
+        session_ids: Callable[[], Container[str]] = frozenset,
+    ) -> None:
         self.settings = settings
         self.key = key
         self.detector = Detector(settings.secret_patterns, _cache_folder(settings))
         self.known = KnownValues(key, traces)
+        self._session_ids = session_ids
         self._found: dict[tuple[str, str], Found] = {}
 
     def redact(self, text: str, path: str = "", expected: Sequence[Finding] = ()) -> Redacted:
         findings = self.detector.find(text, path, expected)
-        return self.redact_findings(text, findings, path) if findings else self.redact_known(text)
+        return self._redact_by_rules(text, findings, path) if findings else self.redact_known(text)
 
     def redact_known(self, text: str) -> Redacted:
         """For a text that has passed the rules already."""
@@ -44,7 +54,7 @@ class Gate:
         """Note the secrets in a text that is not kept. Returns how many the rules found."""
         findings = self.detector.find(text, path)
         if findings:
-            self.redact_findings(text, findings, path)
+            self._redact_by_rules(text, findings, path)
         else:
             self.redact_known(text)
         return len(findings)
@@ -82,6 +92,15 @@ class Gate:
             if finding.confident and finding.role == "secret":
                 self.known.learn(value, name)
         return self._replaced(text, named, self.known.find(text), path)
+
+    def _redact_by_rules(self, text: str, findings: list[Finding], path: str) -> Redacted:
+        judged = [f._replace(confident=False) if self._is_session_id(f, text) else f for f in findings]
+        return self.redact_findings(text, judged, path)
+
+    def _is_session_id(self, finding: Finding, text: str) -> bool:
+        """Scripts print an agent's own id as `session_key`. If that spread, the session would lose it."""
+        uuid = _UUID.fullmatch(text, finding.start, finding.end)
+        return bool(uuid and _NAMES_A_SESSION.search(finding.name) and uuid[0] in self._session_ids())
 
     def _replaced(
         self, text: str, findings: list[tuple[Finding, str]], matches: list[Match], path: str = ""

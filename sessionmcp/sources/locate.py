@@ -36,6 +36,11 @@ def find_transcripts(settings: Settings) -> list[Transcript]:
     return [_with_log(found) if found.path.endswith(".db") else found for found in search.found.values()]
 
 
+def uuids_of_sessions(settings: Settings) -> set[str]:
+    """The ids with which the names of transcripts end, as Claude Code's, Codex's and Cursor's do."""
+    return {found.path.rpartition(".jsonl")[0][-_UUID_LENGTH:] for found in find_transcripts(settings)}
+
+
 def searched_folders(settings: Settings) -> list[str]:
     """Where `find_transcripts` looks, whether or not the folders exist."""
     logs = ("history.jsonl", "session_index.jsonl")

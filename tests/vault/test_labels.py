@@ -59,6 +59,38 @@ def test_a_session_is_renamed_in_every_store(cli, settings, history):
     assert not is_stored(settings, "...return total...")
 
 
+@pytest.mark.parametrize(
+    "line", ["export CLAUDE_SESSION={}", "session_key = '{}'", 'sessionKey: "{}"', "resume_token: {}"]
+)
+def test_a_script_that_prints_a_sessions_id_does_not_rename_it(cli, history, home, line):
+    session, stranger = history.session(home).user("count the invoices"), fake("{uuid}")
+    history.session().bash("cat hook.log", f"{line.format(session.id)}\n{line.format(stranger)}")
+    history.session().user(f"compare {session.id} with {stranger}")
+    cli("index")
+    assert found(cli, "invoices") == [session.id]
+    assert f"claude --resume {session.id}" in cli("resume", session.id, "--print")
+    assert cli.json("verify-redaction")["ok"]
+    assert found(cli, session.id) and not found(cli, stranger)
+
+
+def test_a_key_that_is_also_a_sessions_id_stays_a_secret(cli, settings, history, home):
+    session = history.session(home).user("count the invoices")
+    teach(cli, history, session.id)
+    assert_clean(cli, settings, session.id)
+    outcome = cli.attempt("resume", *found(cli, "invoices"), "--print")
+    assert outcome.status == 1 and "holds a secret" in outcome.err
+
+
+def test_an_open_request_for_a_password_does_not_bring_an_id_back(cli, settings, history):
+    teach(cli, history)
+    session = history.session(id=LATER).user("connect").assistant("Please paste your database password.")
+    cli("index")
+    session.user(OTHER)
+    assert_clean(cli, settings)
+    cli("index")
+    assert_clean(cli, settings, OTHER)
+
+
 def test_a_pattern_that_comes_and_goes_makes_no_second_session(cli, settings, history, configure):
     session = history.session(id="acme-launch-7731").user("count the invoices")
     cli("index")

@@ -156,7 +156,7 @@ class BatchMaker:
     def _add_message(self, session: SessionBatch, message: Message) -> None:
         kind, text, at, action, path = message.kind, message.text, message.at, message.action, message.path
         limit = LONGEST_TOOL_TEXT if action else LONGEST_TALK
-        if expected := self._context.secrets_in(message, session.id):
+        if expected := self._context.secrets_in(message, self._label(session.id)):
             redacted = self._gate.redact(printable(text), path, expected)
         else:
             redacted = redacted_within(self._gate, text, path, limit) if text else Redacted("")

@@ -33,7 +33,7 @@ class Context:
         return f"{readers_cursor}{_SEPARATOR}{json.dumps(latest)}" if latest else readers_cursor
 
     def secrets_in(self, message: Message, session_id: str) -> list[Finding]:
-        """Call this for every message, in order."""
+        """Call this for every message, in order. The id may be saved, so it must be redacted."""
         kind, text = message.kind, message.text
         if kind == "assistant_text" or (kind == "tool_call" and message.action == "ask"):
             self._replies[session_id] = message

@@ -1,7 +1,7 @@
 """From what the gate found to rows of the vault."""
 
 from collections.abc import Iterable
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from sessionmcp.config import Settings
@@ -12,6 +12,7 @@ from sessionmcp.secrets.known import Trace, traces_of
 from sessionmcp.secrets.master_key import read_keys
 from sessionmcp.secrets.stamp import rules_stamp
 from sessionmcp.secrets.values import is_local_address
+from sessionmcp.sources.locate import uuids_of_sessions
 from sessionmcp.store import vault
 from sessionmcp.store.archive.schema import INDEX
 from sessionmcp.store.database import Database, reading, writing
@@ -34,7 +35,8 @@ def open_gate(settings: Settings) -> Gate:
     with writing(settings, VAULT) as db:
         keys = ensure_keys(settings, db)
         _adopt_rules_if_empty(settings, db)
-        return Gate(settings, bytes.fromhex(keys.fingerprint_key), stored_traces(db))
+        session_ids = cache(partial(uuids_of_sessions, settings))
+        return Gate(settings, bytes.fromhex(keys.fingerprint_key), stored_traces(db), session_ids)
 
 
 def stored_traces(db: Database) -> list[Trace]:

@@ -5,6 +5,7 @@ import shlex
 from typing import NamedTuple
 
 from sessionmcp.config import Settings
+from sessionmcp.model import MARKER_OPEN
 from sessionmcp.sources.agents import resume_command
 from sessionmcp.store.archive.schema import open_archive
 from sessionmcp.store.archive.sessions import Session, find_session, sessions_by_number
@@ -52,6 +53,8 @@ def plan_resume(settings: Settings, session_id: str) -> Resumption:
 def _obstacle(session: Session, transcript: str | None) -> str | None:
     if session.machine:
         return f"it was imported from {session.machine}, where its transcript is"
+    if transcript and MARKER_OPEN in transcript and not session.transcript_gone:
+        return "its id or its path holds a secret, and is not stored. Choose it in the client's own list"
     if session.transcript_gone or not transcript or not os.path.exists(transcript):
         return "its transcript is gone, and the client cannot reopen a session without it"
     if session.session_id.startswith("-"):
