@@ -167,7 +167,13 @@ def _opened(settings: Settings, schema: Schema, connect: Callable[[str], Databas
         db = connect(path)
         db.pragma("temp_store", "memory")
         if (db.pragma("application_id"), db.pragma("user_version")) != (_APPLICATION_ID, len(schema.steps)):
-            _migrate(db, path, schema)
+            try:
+                _migrate(db, path, schema)
+            except (OSError, *_UNWRITABLE, *_OUT_OF_SPACE):
+                if connect is not connect_to_read:
+                    raise
+                with closing(db):
+                    db = _migrated_in_memory(db, path, schema)
         if schema.prepare:
             schema.prepare(db, settings)
         yield db
@@ -209,6 +215,20 @@ def _migrate(db: Database, path: str, schema: Schema) -> None:
     db.pragma("user_version", len(schema.steps))
     db.execute("COMMIT")
     _remove_backup(path)
+
+
+def _migrated_in_memory(db: Database, path: str, schema: Schema) -> Database:
+    """So that a reader still answers from a read-only folder or a full disk."""
+    if db.in_transaction:
+        db.execute("ROLLBACK")
+    memory = Database(":memory:")
+    memory.pragma("temp_store", "memory")
+    with memory.backup("main", db, "main") as copy:
+        copy.step()
+    for step in schema.steps[_format_of(memory, path, schema) :]:
+        rows(memory, step)
+    memory.pragma("user_version", len(schema.steps))
+    return memory
 
 
 def _format_of(db: Database, path: str, schema: Schema) -> int:

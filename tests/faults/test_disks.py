@@ -3,7 +3,6 @@
 import ctypes
 import os
 import random
-import resource
 import shutil
 from contextlib import nullcontext
 from pathlib import Path
@@ -14,7 +13,7 @@ import pytest
 from sessionmcp.errors import DiskFullError
 from sessionmcp.store.archive.schema import INDEX
 from sessionmcp.store.database import writing
-from tests.support.faults import Forked, attempt_after, obey_file_modes
+from tests.support.faults import Forked, attempt_after, limit_files_to, obey_file_modes
 from tests.support.stores import assert_in_agreement, everything, files_holding, full_session, session_ids
 
 WRITES = [["index"], ["forget", "ID", "--yes"], ["import", "saved.zip"], ["restore", "saved.zip", "--yes"]]
@@ -43,10 +42,6 @@ def calm_contents(cli, settings, tmp_path):
     shutil.rmtree(settings.home)
     shutil.copytree(start, settings.home)
     return calm
-
-
-def limit_files_to(size):
-    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 @pytest.mark.parametrize("size", [0, 40_000, 200_000, 600_000])

@@ -4,6 +4,7 @@ import ctypes
 import io
 import json
 import os
+import resource
 import select
 import signal
 import sys
@@ -69,6 +70,10 @@ def attempt_after(prepare, *words):
         return Cli().attempt(*words)
 
     return Outcome(*Forked(work).result())
+
+
+def limit_files_to(size):
+    return lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (size, size))
 
 
 def obey_file_modes():
