@@ -132,7 +132,7 @@ def _ending_cue(words: list[str]) -> Cue:
     if last in ("code", "codes") and not _CODE_KINDS.isdisjoint(words[-3:-1]) and before not in _DESCRIBING:
         return "hint"
     if last in _HINTS or (last.endswith(("token", "key")) and not _NO_KEY.fullmatch(last)):
-        return "" if before in _PUBLIC_KINDS else "hint"
+        return "" if before in _PUBLIC_KINDS and last not in ("salt", "pepper") else "hint"
     return ""
 
 

@@ -116,6 +116,9 @@ RULES = (
             "password: &dbpw «Ruby.Slippers3»",
             "host=db user=app password=«follow.the.leader» dbname=shop",
             "User ID=app;Password=«green kettle sings»;Encrypt=true",
+            "      - ADMIN_PASSWORD=«dash.b0ards»",
+            "become_pass: '«r00t: not today»'",
+            "PAN_HASH_PEPPER=«{b62:32}»",
             "ADMIN_PIN=«{digit:4}»",
         ),
         spares=(

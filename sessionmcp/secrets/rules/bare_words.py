@@ -105,7 +105,9 @@ def _is_setting(hit: Hit, word: Value, target: Target) -> bool:
     if target.tight and compiled(_FLAG_OR_FIELD).search(target.before):
         return True
     is_remark = hit.text[hit.at - 1] == ":" and not hit.is_config() and is_ordinary(word.text)
-    is_line = compiled(LINE_PREFIX).fullmatch(target.before) and hit.match(_LAST_ON_LINE, word.end)
+    is_line = compiled(rf"{LINE_PREFIX}(?:- |;)?").fullmatch(target.before) and hit.match(
+        _LAST_ON_LINE, word.end
+    )
     return bool(is_line) and not is_remark
 
 

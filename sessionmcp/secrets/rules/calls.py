@@ -60,9 +60,13 @@ def _confirm_setter(hit: Hit) -> Iterator[Finding]:
 
 def _confirm_login(hit: Hit) -> Iterator[Finding]:
     value = read_quoted(hit, hit.at - 1)
-    if value is None or is_ordinary(value.text) or " " in value.text:
+    if value is None or is_ordinary(value.text):
         return
     is_last = hit.match(r"""["'] ?[)\]]""", value.end)
+    if " " in value.text:
+        is_grouped = compiled(r"(?:[a-z]{4} ){3}[a-z]{4}").fullmatch(value.text)  # An app password.
+        yield from judged(hit, "PASSWORD", value) if is_grouped else ()
+        return
     is_word = value.text.isalnum() and (is_last or len(value.text) >= 16)
     if is_word or values.looks_chosen(value.text):
         yield from judged(hit, "PASSWORD", value)

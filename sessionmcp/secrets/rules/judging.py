@@ -62,7 +62,8 @@ _CODE_OR_LINK = (
     r"[\w.]+[(\[].*|--?[a-z]+(?:[-=].*)?|.*\w=[^=].*|[@#](?:[A-Za-z_]+|[\da-f]+)|[A-Z]+-\d+|[a-z]+(?:[_.][a-z]+\d?)+|(?=.*\d\d)[\da-f]{7}"
     r"|.*\*\*.*|.*<.*>|[a-z]+(?:/[a-z][\w.-]*){2,}|.*:\d+:.*"
 )
-_LITTLE_SENTENCE = r"""\w[\w'"!$#@-]*(?:,? [\w'"!$#@&][\w'"!$#@-]*){1,7}"""
+_LITTLE_SENTENCE = r"""\w[\w'"!$#@-]*(?:\(\w+\))?(?:[,:]? [\w'"!$#@&][\w'"!$#@-]*){1,7}"""
+_RESPELLED = r"[A-Za-z]+[013]+[a-z]+\b(?<!i18n)"
 _JOINED_WORDS = r"[A-Za-z][A-Za-z\d]*(?:(?:[._-]|<(?=3))[A-Za-z\d]+)*(?:\(\d{2,}\))?!?"
 OCTETS = r"(?:(?:0x\w\w|\d{1,3}),\s*){15,63}(?:0x\w\w|\d{1,3})"
 _EVERY_CLASS = r"(?=.*[a-z])(?=.*[A-Z])(?=.*\d)(?!.*(?:\\[a-z]|[az]-[zZ]|0-9))[!-~]{12,}"
@@ -73,7 +74,10 @@ def judged(hit: Hit, name: str, value: Value, cue: Cue | None = None, service: s
     """The finding, if `value` is one. `cue` overrides what the name says."""
     cue = cue_of(name) if cue is None else cue
     is_field_name = value.text == "password" and hit.is_source()
-    is_checksum = cue == "hint" and len(value.text) == 40 and "CHECKSUMS" in hit.above(2000)
+    # Stored text may have lost the heading to a cut, and has passed the rules with it.
+    is_checksum = (
+        cue == "hint" and len(value.text) == 40 and compiled("CHECKSUMS|cut …]").search(hit.above(2000))
+    )
     if not (is_field_name or is_checksum) and is_secret(name, cue, value):
         # Many things that are called a key or a signature are random without being credentials.
         credible = cue != "hint" or name.isupper() or name.lower().endswith("token")
@@ -203,7 +207,11 @@ def _is_passphrase(name: str, text: str) -> bool:
 
 def _could_be_passphrase(text: str) -> bool:
     """People choose little sentences too. What is said about a password names it, or instructs."""
-    if not compiled(_LITTLE_SENTENCE).fullmatch(text) or values.is_blank(text) or names_a_secret(text):
+    if not compiled(_LITTLE_SENTENCE).fullmatch(text) or values.is_blank(text):
+        return False
+    if compiled(_RESPELLED).match(text):
+        return True
+    if names_a_secret(text):
         return False
     words = compiled(r"[a-z]+").findall(text.lower())
     instructing = _MESSAGE_WORDS.intersection(words)

@@ -11,7 +11,7 @@ from sessionmcp.secrets.rules.rule import Hit, compiled
 
 _ANNOTATION = r"""[&A-Za-z][\w.\[\]<>|?&' ]{0,40}? ?=[ \t]*(?=\w{0,12}\(|\w?\\*["'`])"""
 _NEXT_LINE = rf"(?:[|>][+-]?|[(\[\\])?[ \t]*(?:\r?\n|\\+n){{1,2}}(?:```\w*\n)?{LINE_PREFIX}(?:- )?"
-_YAML_MARK = r"(?:!!|&)\w+ (?=\S)"
+_YAML_MARK = r"(?:!!\w+|!unsafe|&\w+) (?=\S)"
 # Calls that only wrap a literal, unlike `getenv("NAME")` or `input("Password: ")`.
 _WRAPPER = (
     r"(?:new )?(?:[\w.]*(?:Secret\w*|String|Bytes|b64decode|atob)|str|Some|ref|useState|\[\]byte"

@@ -14,6 +14,8 @@ _USER_INFO = (
     r"""([^\s\0:/"'`<>]*)"""
     r"""(?::([^\s\0"`@]*(?:@(?:[^\s\0"'`@/,]*|[^\s\0"'`@,.:]*(?=@[\w.-]+[.:]\w)))*))?@(?=[\w\[$({<%/-])"""
 )
+# Proxy protocols that have a password where a user would stand.
+_WITHOUT_USERS = ("trojan:", "hysteria2:", "hy2:")
 _URL_NAMES = {"postgres": "DATABASE_URL", "mysql": "DATABASE_URL", "mongodb": "MONGODB_URI"}
 
 
@@ -26,7 +28,8 @@ def _confirm_user_info(hit: Hit) -> Iterator[Finding]:
     if info is None or compiled(r"\d{1,5}[/?]").match(info[2] or ""):
         return
     group = 2 if info[2] and info[2] != "x-oauth-basic" else 1
-    if group == 1 and not (len(info[1]) >= 20 and "ssh" not in scheme[0] and values.looks_random(info[1])):
+    is_key = len(info[1]) >= 20 and "ssh" not in scheme[0] and values.looks_random(info[1])
+    if group == 1 and not (is_key or scheme[0].startswith(_WITHOUT_USERS)):
         return
     url = trimmed(read_word(hit, info.end()))
     service = values.service_of("", scheme[0])
