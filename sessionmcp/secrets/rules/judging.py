@@ -8,6 +8,7 @@ from sessionmcp.secrets.names import Cue, cue_of, word_set, words_of
 from sessionmcp.secrets.rules.reading import Value, extended
 from sessionmcp.secrets.rules.rule import Finding, Hit, compiled
 from sessionmcp.secrets.rules.shapes import Shape, shape_of
+from sessionmcp.secrets.rules.surroundings import is_listed_checksum
 
 # Types, keywords and what is commonly said about a password.
 _ORDINARY = word_set(
@@ -74,10 +75,7 @@ def judged(hit: Hit, name: str, value: Value, cue: Cue | None = None, service: s
     """The finding, if `value` is one. `cue` overrides what the name says."""
     cue = cue_of(name) if cue is None else cue
     is_field_name = value.text == "password" and hit.is_source()
-    # Stored text may have lost the heading to a cut, and has passed the rules with it.
-    is_checksum = (
-        cue == "hint" and len(value.text) == 40 and compiled("CHECKSUMS|cut …]").search(hit.above(2000))
-    )
+    is_checksum = cue == "hint" and is_listed_checksum(hit, value.text)
     if not (is_field_name or is_checksum) and is_secret(name, cue, value):
         # Many things that are called a key or a signature are random without being credentials.
         credible = cue != "hint" or name.isupper() or name.lower().endswith("token")

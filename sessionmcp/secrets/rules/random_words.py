@@ -10,7 +10,13 @@ from collections.abc import Iterator
 from sessionmcp.secrets import values
 from sessionmcp.secrets.names import is_public, word_set, words_of
 from sessionmcp.secrets.rules.rule import Finding, Hit, Rule, compiled
-from sessionmcp.secrets.rules.surroundings import NAMING, context_of, is_named_otherwise, label_of
+from sessionmcp.secrets.rules.surroundings import (
+    NAMING,
+    context_of,
+    is_listed_checksum,
+    is_named_otherwise,
+    label_of,
+)
 
 _CHARACTERS = string.ascii_letters + string.digits + "_+/-"
 _SHORTEST, _SHORTEST_UNCUED, _LONGEST_UNCUED, _LONGEST = 20, 24, 200, 4096
@@ -143,7 +149,7 @@ def _is_key(token: str, before: str) -> bool:
 def _follows_cue(hit: Hit, start: int, end: int) -> bool:
     token = hit.text[start:end]
     context = context_of(hit, start, 120, lines=3)
-    if compiled(_OBJECT_ID).match(token) or not _may_hold_cue(context):
+    if compiled(_OBJECT_ID).match(token) or not _may_hold_cue(context) or is_listed_checksum(hit, token):
         return False
     cues = list(compiled(f"(?i){_CUE}").finditer(context))
     return bool(cues) and "checksum" not in context.lower() and _speaks_of(cues[-1], token)

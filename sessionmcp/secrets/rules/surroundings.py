@@ -33,6 +33,11 @@ def is_named_otherwise(context: str) -> bool:
     return is_id or label in NAMING or head.endswith(_NAMING_IN_CHINESE)
 
 
+def is_listed_checksum(hit: Hit, word: str) -> bool:
+    """As in Podfile.lock. A text with a cut may have lost the heading, but passed the rules with it."""
+    return len(word) == 40 and compiled("CHECKSUMS|characters cut …]").search(hit.above(2000)) is not None
+
+
 def label_of(context: str) -> str:
     """The word directly before a value."""
     return "".join(words_of(split_name(context.rstrip(" \t\\\"'`=:>(["))[1])[-1:])
