@@ -15,5 +15,7 @@ def unpack(name, destination):
     if not archive.exists():
         pytest.skip(f"{archive.name} is not in $SESSIONMCP_SAMPLES")
     with tarfile.open(archive) as tar:
-        tar.extractall(destination, filter="data")
+        # Python has had the filter since 3.11.4, and Debian 12 has 3.11.2.
+        tar.extraction_filter = getattr(tarfile, "data_filter", None)
+        tar.extractall(destination)
     return destination

@@ -52,7 +52,7 @@ class Condition(NamedTuple):
     """SQL over `visible AS s`, and its bound values."""
 
     clause: str
-    values: tuple[object, ...]
+    values: tuple[Any, ...]
 
 
 _SESSIONS = """

@@ -30,10 +30,10 @@ class AnalysisRows(NamedTuple):
     """An analysis as the tables take it. Plain tuples pass between processes many times faster."""
 
     imports: str
-    symbols: list[tuple[object, ...]]
-    terms: list[tuple[object, ...]]
-    shapes: list[tuple[object, ...]]
-    tags: list[tuple[object, ...]]
+    symbols: list[tuple[Any, ...]]
+    terms: list[tuple[Any, ...]]
+    shapes: list[tuple[Any, ...]]
+    tags: list[tuple[Any, ...]]
 
 
 def pack_source(language: str, text: Redacted) -> Source:
