@@ -2,6 +2,7 @@
 
 import pytest
 
+from sessionmcp.store.session_ids import rename_sessions
 from tests.support.fake_secrets import fake
 from tests.vault.helpers import is_stored, listed, made_up
 
@@ -57,6 +58,25 @@ def test_a_session_is_renamed_in_every_store(cli, settings, history):
     cli("index", "--force")
     assert found(cli, "invoices") == found(cli, "count") == [] and "MAIL_TOKEN" not in listed(cli)
     assert not is_stored(settings, "...return total...")
+
+
+def test_a_session_is_forgotten_whole_after_its_renaming_was_interrupted(cli, history, monkeypatch):
+    history.session(id=LATER).user(f"invoices need MAIL_TOKEN={OTHER}").write("/code/shop/refund.py", CODE)
+    history.session().user("keep the project")
+    cli("index")
+
+    def stop_at_the_archive(db, schema, renamed):
+        if schema.file == "index.db":
+            raise KeyboardInterrupt
+        return rename_sessions(db, schema, renamed)
+
+    with monkeypatch.context() as patch:
+        patch.setattr("sessionmcp.ingest.vault.labels.rename_sessions", stop_at_the_archive)
+        history.session("/code/other").user(f"API_KEY={LATER}")
+        assert cli.attempt("index").status == 130
+    cli("forget", LATER, "--yes")
+    assert "MAIL_TOKEN" not in listed(cli)
+    assert not cli.json("code", "find", "refund")["results"]
 
 
 @pytest.mark.parametrize(

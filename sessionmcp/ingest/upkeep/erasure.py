@@ -14,6 +14,7 @@ from sessionmcp.store.code.files import keep_trees, remembered_roots
 from sessionmcp.store.code.schema import CODE
 from sessionmcp.store.database import Database, compact, flush_log, writing
 from sessionmcp.store.holdings import projects_left_empty
+from sessionmcp.store.session_ids import stand_in
 
 TOMBSTONES = "tombstones"
 """A second copy of them, so that losing index.db does not bring back what was forgotten."""
@@ -31,8 +32,10 @@ def finish_erasing(settings: Settings) -> int:
         # Their .env files and folders were read only because of these sessions.
         emptied = projects_left_empty(index, session_ids)
         save_tombstones(settings, index)
+    # An interrupted re-scrub may have renamed a session in the other stores only.
+    names = [*session_ids, *map(stand_in, session_ids)]
     with writing(settings, vault.VAULT) as db:
-        vault.forget_sessions(db, session_ids)
+        vault.forget_sessions(db, names)
         for root in {*projects, *emptied}:
             vault.forget_project(db, root)
         compact(db)
@@ -41,7 +44,7 @@ def finish_erasing(settings: Settings) -> int:
             for root in projects:
                 code.forget_project(db, root)
             keep_trees(db, [tree.id for tree in wanted_trees(settings, remembered_roots(db))])
-            code.forget_sessions(db, session_ids)
+            code.forget_sessions(db, names)
         compact(db)
     with writing(settings, INDEX) as index:
         erasing.erase_marked(index)
