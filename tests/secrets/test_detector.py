@@ -190,3 +190,9 @@ def test_a_detector_works_after_a_fork(detector):
     if (child := os.fork()) == 0:
         os._exit(len(detector.find(fake("ghp_{b62:36} and ghp_{b62:36}"))))
     assert os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]) == 2
+
+
+def test_a_password_that_only_starts_like_a_variable_is_removed(detector):
+    text, secrets, _ = example("curl -u 'bob:«$Money@home»' https://ci.corp.io")
+    assert secret_spans(detector.find(text)) == secrets
+    assert detector.find('sqlplus -s "$DB_USER/$DB_PASS@$TNS" @month_end.sql') == []

@@ -41,7 +41,7 @@ def _confirm_argument(name: str, service: str, after: str, hit: Hit) -> Iterator
         user, found, password = value.text.partition(after)
         if not found or password.startswith("//") or " " in user:
             return
-        if values.is_reference(password.partition("@")[0]):
+        if all(map(values.is_reference, password.split("@"))):
             return
         # An API key may stand in the place of the user.
         is_key = len(password) < 2 and len(user) >= 16 and values.looks_random(user)
