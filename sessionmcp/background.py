@@ -8,7 +8,7 @@ import os
 import sys
 import time
 
-from sessionmcp.config import Settings, private_opener
+from sessionmcp.config import Settings, private_opener, read_note
 
 WRITER_LOCK = "writer.lock"
 QUEUE_LOCK = "queue.lock"
@@ -76,11 +76,7 @@ def last_refresh(settings: Settings) -> float | None:
 
 def last_failure(settings: Settings) -> str | None:
     """Why the latest refresh failed, if it did."""
-    try:
-        with open(settings.path(LAST_REFRESH), encoding="utf-8", errors="replace") as file:
-            return file.read() or None
-    except OSError:
-        return None
+    return read_note(settings.path(LAST_REFRESH))
 
 
 def note_refresh(settings: Settings, failure: str = "") -> None:

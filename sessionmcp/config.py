@@ -49,6 +49,15 @@ def replace_private(path: str, content: bytes) -> None:
     os.replace(draft, path)
 
 
+def read_note(path: str) -> str | None:
+    """What another process left in a small file, if anything."""
+    try:
+        with open(path, encoding="utf-8", errors="replace") as file:
+            return file.read() or None
+    except OSError:
+        return None
+
+
 def absolute(path: str) -> str:
     return os.path.abspath(os.path.expanduser(path))
 

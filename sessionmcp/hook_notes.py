@@ -5,7 +5,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
-from sessionmcp.config import Settings, private_opener
+from sessionmcp.config import Settings, private_opener, read_note
 
 HOOK_FAILURE, HOOK_NOTES = "hook-failure", "hook-notes.json"
 _MOST_NOTES = 40
@@ -13,11 +13,7 @@ _MOST_NOTES = 40
 
 def last_hook_failure(settings: Settings) -> str | None:
     """Which hook failed and why, unless it has worked since."""
-    try:
-        with open(settings.path(HOOK_FAILURE), encoding="utf-8", errors="replace") as file:
-            return file.read() or None
-    except OSError:
-        return None
+    return read_note(settings.path(HOOK_FAILURE))
 
 
 def note_hook(settings: Settings, event: str, failure: str | None) -> None:

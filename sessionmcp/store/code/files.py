@@ -10,7 +10,8 @@ from sessionmcp.code.selection import is_test
 from sessionmcp.model import Redacted
 from sessionmcp.store.archive.messages import number_list
 from sessionmcp.store.database import Database, column, rows
-from sessionmcp.text.zstd import pack, zstd
+from sessionmcp.text.unzstd import unpack
+from sessionmcp.text.zstd import pack
 
 Origin = Literal["disk", "written", "edited", "merged", "fragment"]
 """A session's own state began with its write, or with a file that it then edited. A fragment holds
@@ -93,7 +94,7 @@ def pack_edits(edits: tuple[Edit, ...]) -> bytes | None:
 
 
 def unpack_edits(packed: bytes | None) -> tuple[Edit, ...]:
-    return tuple(Edit(*edit) for edit in json.loads(zstd.decompress(packed))) if packed else ()
+    return tuple(Edit(*edit) for edit in json.loads(unpack(packed))) if packed else ()
 
 
 def save_tree(db: Database, tree: int, folder: Redacted, project: Redacted, chosen: bool) -> None:

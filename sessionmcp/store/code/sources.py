@@ -14,7 +14,8 @@ from sessionmcp.store.archive.messages import number_list
 from sessionmcp.store.archive.schema import read_meta, write_meta
 from sessionmcp.store.database import Database, column, rows, scalar
 from sessionmcp.text.terms import fold, index_terms
-from sessionmcp.text.zstd import pack, zstd
+from sessionmcp.text.unzstd import unpack
+from sessionmcp.text.zstd import pack
 
 _MOST_TERM_ROWS_PER_SYMBOL = 1.15
 
@@ -55,7 +56,7 @@ def pack_analysis(analysis: Analysis) -> AnalysisRows:
 
 
 def unpack_text(packed: bytes) -> Redacted:
-    return Redacted(zstd.decompress(packed).decode())
+    return Redacted(unpack(packed).decode())
 
 
 def add_source(db: Database, source: Source) -> int:
