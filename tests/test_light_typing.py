@@ -3,6 +3,8 @@
 import pickle
 import typing
 
+import pytest
+
 from sessionmcp import light_typing
 from sessionmcp.model import Excerpt
 
@@ -21,7 +23,8 @@ def observed(names):
 
     span = Span(2, side=-1)
     shape = Span._fields, Span._field_defaults, Span.__doc__, hasattr(span, "__dict__")
-    return shape, tuple(span), repr(span), span._asdict(), span._replace(end=5).size
+    made = Span._make(iter((1, None, 3))), Span(end=4, side=1, start=0), Span.__match_args__
+    return shape, made, tuple(span), repr(span), span._asdict(), span._replace(end=5).size
 
 
 def test_a_record_is_the_same():
@@ -30,3 +33,24 @@ def test_a_record_is_the_same():
 
 def test_a_record_can_be_sent_to_another_process():
     assert type(pickle.loads(pickle.dumps(Excerpt("text")))) is Excerpt
+
+
+@pytest.mark.parametrize(
+    "misuse",
+    [
+        lambda: Excerpt(),
+        lambda: Excerpt(highlights=()),
+        lambda: Excerpt("text", (), "more"),
+        lambda: Excerpt("text", text="again"),
+        lambda: Excerpt("text", colour="red"),
+        lambda: Excerpt("text")._replace(colour="red"),
+    ],
+)
+def test_a_record_refuses_missing_and_stray_fields(misuse):
+    with pytest.raises(TypeError, match="Excerpt takes each of these once: text, highlights"):
+        misuse()
+
+
+def test_a_record_cannot_be_changed():
+    with pytest.raises(AttributeError):
+        Excerpt("text").text = "other"

@@ -10,9 +10,8 @@ _EXTENSION = "backports.zstd._zstd"
 
 def _load_extension_alone() -> None:
     """Importing the packages around it would take a tenth of a search. They use this copy if they follow."""
-    from importlib.machinery import PathFinder
-
-    spec = PathFinder.find_spec(_EXTENSION, [os.path.join(place, "backports", "zstd") for place in sys.path])
+    places = [os.path.join(place, "backports", "zstd") for place in sys.path]
+    spec = next(filter(None, (finder.find_spec(_EXTENSION, places) for finder in sys.meta_path)), None)
     if spec and spec.loader and (module := spec.loader.create_module(spec)):
         spec.loader.exec_module(module)
         module.__spec__ = spec
