@@ -81,7 +81,9 @@ def test_quick_commands_load_nothing_heavy(history, cli, words):
 
 @pytest.mark.parametrize("query", ["hello", "--dry-run", "why did the summary say hello to the user?"])
 def test_a_plain_search_loads_none_of_the_slower_standard_modules(history, cli, query):
-    history.session().user("Say hello — in the summary of a --dry-run…")
+    # Many messages with every word send a sentence down its longest path.
+    for _ in range(12):
+        history.session().user("Say hello to the user — in the summary of a --dry-run…")
     cli("index")
     loaded = loaded_by("search", "--", query)
     assert loaded & {"typing", "re", "enum", "json", "datetime", "pkgutil", "argparse"} == set()

@@ -117,7 +117,7 @@ def _turn(turn: Turn, page: Page, words: Sequence[Word], is_brief: bool) -> Iter
 
 def _best_match(text: str, words: Sequence[Word]) -> int | None:
     marked = Marked(text, words)
-    return next((marked.unfolded(mark.start) for mark in marked.densest(200)), None)
+    return next((marked.span(mark)[0] for mark in marked.densest(200)), None)
 
 
 def _highlighted(line: str, words: Sequence[Word], style: str = "") -> Text:
@@ -125,5 +125,5 @@ def _highlighted(line: str, words: Sequence[Word], style: str = "") -> Text:
     if words:
         marked = Marked(line, words)
         for mark in marked.marks:
-            text.stylize(MATCH, marked.unfolded(mark.start), marked.unfolded(mark.end))
+            text.stylize(MATCH, *marked.span(mark))
     return text

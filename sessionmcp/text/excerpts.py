@@ -1,12 +1,11 @@
 """Finding a query's words in readable text, to judge a match and to cut an excerpt around it."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate, chain
 from operator import itemgetter
 
-from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import Excerpt
 from sessionmcp.text.clip import outside_marker
 from sessionmcp.text.query import Word
@@ -16,14 +15,8 @@ _MOST_OCCURRENCES = 60
 _SUFFIXES = ("ations", "ation", "ments", "ment", "ings", "ing", "ions", "ion", "ies", "ied", "ed", "es", "ly")
 _SHORTEST_STEM = 3
 
-
-class Mark(NamedTuple):
-    """Where a word stands in folded text."""
-
-    start: int
-    end: int
-    word: int
-    is_exact: bool
+Mark = tuple[int, int, int, bool]
+"""Its start and end in folded text, which word it is, and whether as typed. A search makes a thousand."""
 
 
 class Marked:
@@ -32,33 +25,35 @@ class Marked:
     def __init__(self, text: str, words: Sequence[Word]) -> None:
         self.text, self.folded = text, fold(text)
         self._is_aligned = len(self.folded) == len(text)
-        self._line_starts: list[int] = []
+        self._line_starts: tuple[list[int], list[int]] | None = None
         self.marks = sorted(chain.from_iterable(map(self._marks, range(len(words)), words)))
 
     def exact_words(self) -> set[int]:
-        return {mark.word for mark in self.marks if mark.is_exact}
+        return {word for _, _, word, is_exact in self.marks if is_exact}
 
     def densest(self, width: int) -> list[Mark]:
         """The stretch of at most `width` characters with the most different words, exact and close first."""
-        marks = self.marks
-        ends, words = [mark.end for mark in marks], [mark.word for mark in marks]
-        windows = [
-            slice(first, bisect_right(ends, mark.start + width, first + 1))
-            for first, mark in enumerate(marks)
-        ]
-        varieties = [len(set(words[window])) for window in windows]
-        most = max(varieties, default=0)
-        richest = (marks[window] for window, count in zip(windows, varieties, strict=True) if count == most)
-        return max(map(_stretch, richest), key=itemgetter(0), default=(None, []))[1]
+        if len(self.marks) < 2:
+            return self.marks
+        starts, ends, words, _ = zip(*self.marks, strict=True)
+        most, richest = 0, []
+        for first, start in enumerate(starts):
+            last = bisect_right(ends, start + width, first + 1)
+            if last - first >= most and (variety := len(set(words[first:last]))) >= most:
+                if variety > most:
+                    most, richest = variety, []
+                richest.append(self.marks[first:last])
+        return max(map(_stretch, richest), key=itemgetter(0))[1]
 
     def excerpt(self, width: int) -> Excerpt:
         """About `width` characters on one line, around the densest stretch."""
         stretch = self.densest(width * 3 // 4)
-        first, last = (self.unfolded(stretch[0].start), self.unfolded(stretch[-1].end)) if stretch else (0, 0)
+        first, last = (self.span(stretch[0])[0], self.span(stretch[-1])[1]) if stretch else (0, 0)
         start, end = self._window(first, min(last, first + width), width)
         text, highlights = "…" * bool(start), []
-        for mark in self.marks[bisect_left(self.marks, start, key=lambda mark: self.unfolded(mark.start)) :]:
-            left, right = max(self.unfolded(mark.start), start), min(self.unfolded(mark.end), end)
+        for mark in self.marks[bisect_left(self.marks, start, key=lambda mark: self._unfolded(mark[0])) :]:
+            left, right = self.span(mark)
+            left, right = max(left, start), min(right, end)
             if left < right:
                 text += _collapsed(self.text[start:left])
                 begin = len(text)
@@ -69,6 +64,10 @@ class Marked:
                 break
         text += _collapsed(self.text[start:end]).rstrip() + "…" * bool(self.text[end : end + 99].strip())
         return Excerpt(text, tuple(highlights))
+
+    def span(self, mark: Mark) -> tuple[int, int]:
+        """Where a mark starts and ends in the text itself."""
+        return self._unfolded(mark[0]), self._unfolded(mark[1])
 
     def _window(self, first: int, last: int, width: int) -> tuple[int, int]:
         """Starts at a line, a sentence or at least a word."""
@@ -85,16 +84,15 @@ class Marked:
             end = max(text.rfind(" ", max(last, end - 30), end), 0) or end
         return outside_marker(text, start), outside_marker(text, min(end, len(text)))
 
-    def unfolded(self, offset: int) -> int:
-        """Where an offset of the folded text is in the text itself."""
+    def _unfolded(self, offset: int) -> int:
         if self._is_aligned:
             return offset
         # Folding never adds or removes a line, so only one line has to be measured.
-        line_start = self.folded.rfind("\n", 0, offset) + 1
         if not self._line_starts:
-            self._line_starts = [0, *accumulate(len(line) + 1 for line in self.text.split("\n"))]
-        start = self._line_starts[self.folded.count("\n", 0, offset)]
-        wanted = offset - line_start
+            self._line_starts = _line_starts(self.text), _line_starts(self.folded)
+        starts, folded_starts = self._line_starts
+        number = bisect_right(folded_starts, offset) - 1
+        start, wanted = starts[number], offset - folded_starts[number]
         line = self.text[start : start + 4 * wanted + 4]
         if line[:wanted].isascii():
             return start + wanted
@@ -105,49 +103,43 @@ class Marked:
         if len(word.tokens) == 1 and word.typed == word.tokens[0] and not word.parts:
             return self._forms(index, word)
         marks = [
-            Mark(start, end, index, True)
+            (start, end, index, True)
             for start, end in self._occurrences(word.typed)
             if word.is_prefix or end - start == len(word.typed)
         ]
         if marks and (word.parts or len(word.tokens) > 1):
             return marks
-        exact = {mark.start for mark in marks}
+        exact = {start for start, *_ in marks}
         for token in (word.parts or word.tokens)[:8]:
             forms = self._occurrences(_stem(token))
-            marks += [Mark(start, end, index, False) for start, end in forms if start not in exact]
+            marks += [(start, end, index, False) for start, end in forms if start not in exact]
         return marks
 
     def _forms(self, index: int, word: Word) -> list[Mark]:
         """An ordinary word starts with its stem, so one pass over the text usually finds every form."""
-        typed, folded = word.typed, self.folded
-        found = list(self._occurrences(_stem(typed)))
+        typed, folded, is_prefix = word.typed, self.folded, word.is_prefix
+        found = self._occurrences(_stem(typed))
         if len(found) == _MOST_OCCURRENCES:
             found = list(dict.fromkeys([*found, *self._occurrences(typed)]))
         return [
-            Mark(
-                start,
-                end,
-                index,
-                folded.startswith(typed, start) and (word.is_prefix or end - start == len(typed)),
-            )
+            (start, end, index, (is_prefix or end - start == len(typed)) and folded.startswith(typed, start))
             for start, end in found
         ]
 
-    def _occurrences(self, needle: str) -> Iterator[tuple[int, int]]:
+    def _occurrences(self, needle: str) -> list[tuple[int, int]]:
         """Where a word or a part of an identifier starts with `needle`, and where it ends."""
         folded, start = self.folded, -1
-        is_open = _is_letter(needle[0]), _is_letter(needle[-1])
-        found = 0
-        while found < _MOST_OCCURRENCES and (start := folded.find(needle, start + 1)) >= 0:
-            if is_open[0] and start and _is_letter(folded[start - 1]) and not self._is_hump(start):
+        opens, closes = _is_letter(needle[0]), _is_letter(needle[-1])
+        found: list[tuple[int, int]] = []
+        while len(found) < _MOST_OCCURRENCES and (start := folded.find(needle, start + 1)) >= 0:
+            if opens and start and _is_letter(folded[start - 1]) and not self._is_hump(start):
                 continue
             end = start + len(needle)
-            while is_open[1] and end < len(folded) and _is_letter(folded[end]) and not self._is_hump(end):
+            while closes and end < len(folded) and _is_letter(folded[end]) and not self._is_hump(end):
                 end += 1
-            found += 1
-            # `id` would otherwise mark every `identity`.
-            if len(needle) >= _SHORTEST_STEM or end - start == len(needle):
-                yield start, end
+            found.append((start, end))
+        # `id` would otherwise mark every `identity`.
+        return found if len(needle) >= _SHORTEST_STEM else [(a, b) for a, b in found if b - a == len(needle)]
 
     def _is_hump(self, offset: int) -> bool:
         return (
@@ -163,10 +155,20 @@ def excerpt_of(text: str, words: Sequence[Word], width: int) -> Excerpt:
 
 def _stretch(window: list[Mark]) -> tuple[tuple[int, int], list[Mark]]:
     """Its worth, and the first mark of each word, an exact one where there is one."""
-    firsts = {mark.word: mark for mark in reversed(window)}
-    exact = {mark.word: mark for mark in reversed(window) if mark.is_exact}
-    stretch = sorted((firsts | exact).values())
-    return (len(exact), window[0].start - stretch[-1].end), stretch
+    chosen: dict[int, Mark] = {}
+    exact = set()
+    for mark in window:
+        _, _, word, is_exact = mark
+        if word not in (exact if is_exact else chosen):
+            chosen[word] = mark
+        if is_exact:
+            exact.add(word)
+    stretch = sorted(chosen.values())
+    return (len(exact), window[0][0] - stretch[-1][1]), stretch
+
+
+def _line_starts(text: str) -> list[int]:
+    return [0, *accumulate([len(line) + 1 for line in text.split("\n")])]
 
 
 @lru_cache(maxsize=4096)

@@ -84,6 +84,10 @@ class Query(NamedTuple):
         near = f"NEAR({' '.join(word.phrase for word in self.words)}, {distance})"
         return _without(near, self.excluded)
 
+    def match_verbatim(self) -> str:
+        """The whole text as one phrase."""
+        return _clause(f'"{self.text}"').match
+
     def loosened(self) -> list[Clause]:
         """The clauses for partial matching: no stop words, and CJK, code and compounds in pieces."""
         pieces: list[Clause] = []

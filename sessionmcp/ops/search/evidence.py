@@ -42,6 +42,11 @@ class Evidence(NamedTuple):
     """The date that the query names, whose sessions were favoured."""
 
 
+def best_first(scores: Mapping[int, float]) -> list[int]:
+    """Of messages or sessions. The later archived wins a tie."""
+    return sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
+
+
 def complete_matches(matcher: Matcher, query: Query, most: int = MOST_SCORED) -> Evidence:
     found = matcher.scored(query.match(), most)
     scores = {id: (score + _FLOOR) * KIND_WEIGHTS[id & KIND_MASK] for id, score in found.items()}

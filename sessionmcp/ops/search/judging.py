@@ -34,7 +34,7 @@ def _judged_whole(query: Query, message: StoredMessage, evidence: Evidence) -> M
     exact = marked.exact_words()
     close = marked.densest(_CLOSE_CHARACTERS)
     closeness = (len(close) - 1) / max(len(words) - 1, 1)
-    is_as_remembered = sum(mark.is_exact for mark in close) == len(words) > 1
+    is_as_remembered = sum(is_exact for *_, is_exact in close) == len(words) > 1
     tier = (
         1
         + 3 * sum(words[index].is_literal for index in exact)
@@ -52,12 +52,12 @@ def _judged_in_part(query: Query, message: StoredMessage, evidence: Evidence) ->
     places = [place for place, clause in enumerate(query.clauses) for _ in clause.words]
     weights = [evidence.weights.get(clause, 0.0) for clause in query.clauses]
     passage = marked.densest(_PASSAGE_CHARACTERS) if len(marked.text) > _PASSAGE_CHARACTERS else marked.marks
-    inside = {places[mark.word] for mark in passage}
-    outside = {places[mark.word] for mark in marked.marks} - inside
+    inside = {places[word] for _, _, word, _ in passage}
+    outside = {places[word] for _, _, word, _ in marked.marks} - inside
     pairs = {
-        places[left.word]
-        for left, right in pairwise(marked.marks)
-        if places[right.word] - places[left.word] == 1 and right.start - left.end <= _PAIR_CHARACTERS
+        places[left]
+        for (_, end, left, _), (start, _, right, _) in pairwise(marked.marks)
+        if start - end <= _PAIR_CHARACTERS and places[right] - places[left] == 1
     }
     exact = marked.exact_words()
     literals = {places[index] for index in exact if words[index].is_literal}

@@ -6,11 +6,10 @@ less for a word that only a neighbour or the title holds, and a share for its se
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
-from heapq import nlargest
 from math import log
 
 from sessionmcp.light_typing import NamedTuple
-from sessionmcp.ops.search.evidence import KIND_WEIGHTS, NEAR_TOKENS, Evidence
+from sessionmcp.ops.search.evidence import KIND_WEIGHTS, NEAR_TOKENS, Evidence, best_first
 from sessionmcp.ops.search.timeliness import timely_sessions
 from sessionmcp.store.archive.matching import Matcher, Scope, session_sizes
 from sessionmcp.store.archive.schema import KIND_BITS, KIND_MASK, SESSION_SHIFT, message_id
@@ -52,11 +51,9 @@ def partial_matches(db: Database, matcher: Matcher, query: Query, limit: int) ->
     date_worth = _DATE_WEIGHT * log(1 + scope.sessions / max(sum(timely.values()), 1))
     bonuses = {session: date_worth * closeness for session, closeness in timely.items()}
     rough = _rough_scores(matcher, loose, terms, complete, bonuses)
-    leaders = set(
-        nlargest(max(_LEAST_LEADERS, limit + limit // 2), rough, key=lambda number: (rough[number], number))
-    )
+    leaders = set(best_first(rough)[: max(_LEAST_LEADERS, limit + limit // 2)])
     whole_sessions = list(dict.fromkeys(id >> SESSION_SHIFT for id in complete))
-    leaders.update(nlargest(limit, whole_sessions, key=lambda number: rough.get(number, 0)))
+    leaders.update(sorted(whole_sessions, key=lambda number: -rough.get(number, 0))[:limit])
     evidence = Evidence(
         scores=_scores(db, [_within(matcher, term, leaders) for term in terms], scope, bonuses),
         complete=frozenset(complete),
@@ -80,7 +77,7 @@ def _terms(matcher: Matcher, query: Query, scope: Scope) -> list[_Term]:
     rare: list[_Term] = []
     common: list[_Term] = []
     room = _MOST_IDS
-    for term in nlargest(_MOST_TERMS, (term for term in sampled if term.ids), key=lambda term: term.rarity):
+    for term in sorted((term for term in sampled if term.ids), key=lambda term: -term.rarity)[:_MOST_TERMS]:
         if not term.is_whole and term.rarity > _rarity(room, scope.messages):
             term = _term(matcher, term.match, scope, room, term.clause)
             room = max(room - len(term.ids), _SAMPLE)
@@ -103,8 +100,7 @@ def _term(matcher: Matcher, match: str, scope: Scope, most: int, clause: Clause 
 
 def _arrangements(matcher: Matcher, query: Query, scope: Scope) -> Iterator[_Term]:
     """Where many messages hold every word, the words close together and as typed count as two more."""
-    words = query.text.replace('"', " ").split()
-    for match in (query.match_near(NEAR_TOKENS + len(words)), parse_query(f'"{" ".join(words)}"').match()):
+    for match in (query.match_near(NEAR_TOKENS + len(query.text.split())), query.match_verbatim()):
         term = _term(matcher, match, scope, _MOST_ARRANGED)
         yield term._replace(session_rarity=0.0, is_whole=True)
         if len(term.ids) <= _ANCHORS:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 
 from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import KINDS, Filter, Kind
-from sessionmcp.ops.search.evidence import Evidence, complete_matches
+from sessionmcp.ops.search.evidence import Evidence, best_first, complete_matches
 from sessionmcp.ops.search.judging import Match, judged
 from sessionmcp.ops.search.shortlist import Shortlist
 from sessionmcp.store.archive.matching import Matcher, roots_of, sessions_ended_between
@@ -91,7 +91,7 @@ def rank_evidence(
     scores, counted = evidence.scores, evidence.complete or evidence.scores
     roots = roots_of(db, {id >> SESSION_SHIFT for id in scores} | evidence.sessions)
     counts = Counter([roots[id >> SESSION_SHIFT] for id in counted])
-    order = sorted(sorted(scores, reverse=True), key=scores.__getitem__, reverse=True)
+    order = best_first(scores)
     shortlist = Shortlist(db, roots, order)
     shortlist.read_leading(order, max(least_read, limit), limit)
     complete = [id for id in order if id in evidence.complete]
