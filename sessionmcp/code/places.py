@@ -17,11 +17,13 @@ class Place(NamedTuple):
 
 def checkout_of(folder: str) -> str | None:
     """The nearest folder that holds a `.git`, short of the home folder."""
+    if not os.path.isabs(folder):
+        return None
     home = os.path.expanduser("~")
-    while os.path.isabs(folder) and folder not in (home, os.path.dirname(folder)):
-        if os.path.exists(os.path.join(folder, ".git")):
+    while folder not in (home, parent := os.path.dirname(folder)):
+        if os.path.exists(f"{folder}/.git"):
             return folder
-        folder = os.path.dirname(folder)
+        folder = parent
     return None
 
 

@@ -128,20 +128,16 @@ def _read(
         buried = standing_tombstones(index, changes)
     with prepared_batches(gate, changes, total) as batches:
         wanted = without_pruned(batches, buried) if buried else batches
-        saved = save_batches(settings, gate, _reported(wanted, changes, total, report))
+        saved = save_batches(settings, gate, _reported(wanted, total, report), total)
     with writing(settings, INDEX) as index:
         apply_stray_titles(index)
     return saved
 
 
-def _reported(
-    batches: Iterable["Batch"], changes: list[Change], total: int, report: ProgressReport
-) -> Iterator["Batch"]:
-    offsets = {change.key: change.read_bytes for change in changes}
+def _reported(batches: Iterable["Batch"], total: int, report: ProgressReport) -> Iterator["Batch"]:
     done = 0
     for batch in batches:
-        done += batch.offset - offsets[batch.progress.key]
-        offsets[batch.progress.key] = batch.offset
+        done += batch.bytes_read
         report("Reading transcripts", max(0, min(done, total)), total)
         yield batch
 

@@ -11,11 +11,12 @@ from sessionmcp.ingest.transcripts.context import Context, secrets_in_file
 from sessionmcp.ingest.transcripts.long_text import redacted_within, scan_pieces
 from sessionmcp.ingest.transcripts.survey import Change
 from sessionmcp.ingest.vault.env_files import found_in_env_file
-from sessionmcp.model import Action, Agent, Kind, Redacted
+from sessionmcp.model import Agent, Redacted
 from sessionmcp.secrets.gate import Found, Gate
 from sessionmcp.sources import events, read_events
 from sessionmcp.sources.events import Checkpoint, Event, Message, SessionSeen
-from sessionmcp.store.archive.appending import TITLE_LENGTH, NewMessage, new_message
+from sessionmcp.store.archive.appending import TITLE_LENGTH
+from sessionmcp.store.archive.new_messages import Facts, NewMessages, message_facts
 from sessionmcp.store.archive.transcripts import UNFINISHED, Progress
 from sessionmcp.store.session_ids import stand_in
 from sessionmcp.text.clean import printable
@@ -39,9 +40,10 @@ class SessionBatch:
         self.branches: list[Redacted] = []
         self.forked_from: str | None = None
         self.title = (0, "")
-        self.drafts: list[tuple[int, Kind, int, Redacted, Action, int, Redacted]] = []
-        """Messages whose search terms are still to be made, which is faster for all at once."""
-        self.messages: list[NewMessage] = []
+        self.facts: list[Facts] = []
+        self.texts: list[Redacted] = []
+        """These two become `messages` when the batch is finished, which is faster for all at once."""
+        self.messages = NewMessages()
         self.first_at = 0
         self.files: dict[Redacted, bool] = {}
         self.pull_requests: set[Redacted] = set()
@@ -52,7 +54,8 @@ class SessionBatch:
 class Batch(NamedTuple):
     agent: Agent
     progress: Progress
-    offset: int
+    bytes_read: int
+    """Since the batch before. A transcript's batches add up to how much it has grown."""
     restarted: bool
     sessions: list[SessionBatch]
     stray_titles: dict[int, Redacted]
@@ -71,6 +74,7 @@ class BatchMaker:
         progress = Progress(change.key, self._redacted_label(transcript.path), *UNFINISHED, change.cursor)
         self._start()
         self._seen: SessionSeen | None = None
+        self._offset = change.read_bytes
         self._context = Context(change.cursor)
         # Held back until it is known whether more follows: only the last records the file as read.
         ready: Batch | None = None
@@ -90,7 +94,7 @@ class BatchMaker:
             problem = getattr(error, "strerror", None) or f"unexpected content ({type(error).__name__})"
             progress = progress._replace(problem=self._label(problem))
         last = ready or Batch(transcript.agent, progress, 0, False, [], {}, {})
-        yield last._replace(progress=progress, offset=transcript.size)
+        yield last._replace(progress=progress, bytes_read=last.bytes_read + transcript.size - self._offset)
 
     def _start(self) -> None:
         self._sessions: dict[str, tuple[SessionBatch, Replay]] = {}
@@ -100,11 +104,12 @@ class BatchMaker:
 
     def _finish(self, agent: Agent, progress: Progress, checkpoint: Checkpoint) -> Batch:
         for session, replay in self._sessions.values():
-            session.messages, session.drafts = [new_message(*draft) for draft in session.drafts], []
+            session.messages, session.facts, session.texts = NewMessages(session.facts, session.texts), [], []
             session.written = replay.finish()
             self._note_found(session, max((file.at for file in session.written), default=0), "tool_call")
         sessions = [session for session, _ in self._sessions.values()]
-        stretch = (checkpoint.offset, checkpoint.restarted)
+        stretch = (checkpoint.offset - self._offset, checkpoint.restarted)
+        self._offset = checkpoint.offset
         batch = Batch(agent, progress, *stretch, sessions, self._stray_titles, dict(self._skipped))
         self._start()
         return batch
@@ -162,7 +167,8 @@ class BatchMaker:
             redacted = redacted_within(self._gate, text, path, limit) if text else Redacted("")
         self._note_found(session, at, kind, path)
         key, link = key_of(message.key), _link(message.call_id or message.follows)
-        session.drafts.append((key, kind, at, self._label(message.tool), action, link, redacted))
+        session.facts.append(message_facts(key, kind, at, self._label(message.tool), action, link))
+        session.texts.append(redacted)
         session.first_at = session.first_at or at
         if path:
             session.files.setdefault(self._label(path), False)

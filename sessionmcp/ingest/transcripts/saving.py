@@ -5,6 +5,7 @@ A crash between them only makes the next refresh repeat work.
 
 import time
 from collections.abc import Iterable
+from math import inf
 
 from sessionmcp.config import Settings
 from sessionmcp.ingest.code.written import store_written
@@ -17,6 +18,7 @@ from sessionmcp.sources.events import SUMMARY_TITLE
 from sessionmcp.store.archive import appending, erasing
 from sessionmcp.store.archive.appending import Appender, SessionRow, create_session, session_row
 from sessionmcp.store.archive.schema import INDEX, is_left_out
+from sessionmcp.store.archive.tombstones import Tombstones
 from sessionmcp.store.archive.transcripts import save_progress
 from sessionmcp.store.code.schema import CODE
 from sessionmcp.store.database import Database, writing
@@ -24,6 +26,9 @@ from sessionmcp.store.vault import VAULT
 
 # Few large commits index fastest; frequent ones show readers the progress and lose less to a crash.
 _COMMIT_CHARACTERS, _COMMIT_SECONDS = 6_000_000, 1.0
+# Nothing runs beside the last commit, so it is kept small: this many bytes take as long to read as
+# a full commit takes to write.
+_LAST_COMMIT_BYTES = 20 << 20
 
 
 class Saved:
@@ -33,7 +38,7 @@ class Saved:
         self.projects: set[str] = set()
 
 
-def save_batches(settings: Settings, gate: Gate, batches: Iterable[Batch]) -> Saved:
+def save_batches(settings: Settings, gate: Gate, batches: Iterable[Batch], unread_bytes: int) -> Saved:
     with (
         writing(settings, INDEX) as index,
         writing(settings, VAULT) as vault,
@@ -46,9 +51,13 @@ def save_batches(settings: Settings, gate: Gate, batches: Iterable[Batch]) -> Sa
             with index:
                 with code:
                     deadline, size = time.monotonic() + _COMMIT_SECONDS, 0
+                    to_leave = _LAST_COMMIT_BYTES if unread_bytes > 2 * _LAST_COMMIT_BYTES else -inf
                     while batch and size < _COMMIT_CHARACTERS and time.monotonic() < deadline:
                         size += writer.add(batch)
+                        unread_bytes -= batch.bytes_read
                         batch = next(pending, None)
+                        if unread_bytes < to_leave:
+                            break
                     record_sightings(vault, gate, writer.take_sightings())
                 writer.appender.index()
     return writer.saved
@@ -67,6 +76,7 @@ class _Writer:
     def __init__(self, settings: Settings, gate: Gate, index: Database, code: Database) -> None:
         self._settings, self._gate, self._index, self._code = settings, gate, index, code
         self._sightings: list[Sighting] = []
+        self._has_tombstones = bool(Tombstones(index))
         self.appender = Appender(index)
         self.saved = Saved()
 
@@ -79,7 +89,7 @@ class _Writer:
         if batch.stray_titles:
             appending.add_stray_titles(self._index, batch.stray_titles)
         save_progress(self._index, batch.progress, batch.skipped, batch.restarted)
-        return sum(len(message[7]) for part in batch.sessions for message in part.messages)
+        return sum(sum(map(len, part.messages.terms)) for part in batch.sessions)
 
     def take_sightings(self) -> list[Sighting]:
         sightings, self._sightings = self._sightings, []
@@ -88,7 +98,7 @@ class _Writer:
     def _admitted(self, part: SessionBatch, agent: Agent) -> SessionRow | None:
         """The session's row, made if need be, unless the session is to stay out of the archive."""
         db = self._index
-        if erasing.is_buried(db, part.id):
+        if self._has_tombstones and erasing.is_buried(db, part.id):
             return None
         part.id = stored_id(db, self._gate, part.id)
         part.forked_from = part.forked_from and stored_id(db, self._gate, part.forked_from)
@@ -109,15 +119,19 @@ class _Writer:
 
     def _is_turned_away(self, part: SessionBatch) -> bool:
         """Judged by where a session starts. The tombstone covers its later turns, wherever they are."""
-        names = {part.project, *stored_forms(self._gate, part.place[0])}
-        times = (erasing.project_buried_at(self._index, name) for name in names)
-        is_forgotten = any(at is not None and part.first_at <= at for at in times)
+        is_forgotten = self._has_tombstones and self._is_in_forgotten_project(part)
         if not is_forgotten and not is_left_out(self._settings, *part.place):
             return False
         erasing.bury_session(self._index, part.id, permanent=is_forgotten)
+        self._has_tombstones = True
         # Its subagents may have been read before it.
         erasing.mark_for_erasure(self._index, part.id)
         return True
+
+    def _is_in_forgotten_project(self, part: SessionBatch) -> bool:
+        names = {part.project, *stored_forms(self._gate, part.place[0])}
+        times = (erasing.project_buried_at(self._index, name) for name in names)
+        return any(at is not None and part.first_at <= at for at in times)
 
     def _created(self, part: SessionBatch, agent: Agent) -> SessionRow | None:
         if part.title_only or not (part.messages or part.title[0] or part.cwd):

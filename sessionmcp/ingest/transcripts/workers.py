@@ -4,24 +4,25 @@ import gc
 import os
 import pickle
 import signal
-from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
-from typing import TYPE_CHECKING
+from contextlib import ExitStack, contextmanager, suppress
+from typing import IO, NoReturn
 
 from sessionmcp.errors import SessionMcpError
 from sessionmcp.ingest.transcripts.batches import Batch, BatchMaker
 from sessionmcp.ingest.transcripts.survey import Change
 from sessionmcp.secrets.gate import Gate
 
-if TYPE_CHECKING:
-    from concurrent.futures import Future
-    from multiprocessing.connection import Connection
-
 _WORTH_FORKING_BYTES = 8 << 20
 _MOST_WORKERS = 4
+# The writer works faster through many batches in a row than when it is woken for each.
+_SHARE_BYTES, _PARCEL_BYTES = 2 << 20, 1 << 20
 # How far a worker may run ahead, which keeps it busy while the writer commits.
-_BACKLOG_BYTES = 12 << 20
+_PARCELS_AHEAD = 16
+# Their numbers take two bytes each, and must fit the smallest pipe.
+_MOST_SHARES = 2000
+
+_Share = list[Change]
 
 
 @contextmanager
@@ -32,71 +33,109 @@ def prepared_batches(gate: Gate, changes: Sequence[Change], unread_bytes: int) -
         maker = BatchMaker(gate)
         yield (batch for change in changes for batch in maker.batches(change))
         return
-    import multiprocessing
+    from socket import socketpair
 
-    context = multiprocessing.get_context("fork")
-    count = min(cores, _MOST_WORKERS, len(changes))
-    receivers: list[Connection] = []
-    workers = []
+    shares = _shares(changes, max(_SHARE_BYTES, unread_bytes // _MOST_SHARES))
+    receivers: list[IO[bytes]] = []
+    with ExitStack() as stack:
+        tickets = stack.enter_context(_tickets(len(shares)))
+        for _ in range(min(cores, _MOST_WORKERS, len(shares))):
+            ours, theirs = (end.detach() for end in socketpair())
+            receivers.append(stack.enter_context(open(ours, "rb")))
+            with open(theirs, "wb") as sender:
+                if not (process := os.fork()):
+                    _work(_parcels(gate, shares, tickets), sender, receivers)
+            stack.callback(_stop, process)
+        yield _received(receivers, len(shares))
+
+
+def _shares(changes: Sequence[Change], least_bytes: int) -> list[_Share]:
+    """Runs of transcripts."""
+    shares: list[_Share] = []
+    size = least_bytes
+    for change in changes:
+        if size >= least_bytes:
+            shares.append([])
+            size = 0
+        shares[-1].append(change)
+        size += change.transcript.size - change.read_bytes
+    return shares
+
+
+def _tickets(count: int) -> IO[bytes]:
+    """A pipe that holds the shares' numbers, so that each goes to whichever worker is free first."""
+    taken, given = os.pipe()
+    with open(given, "wb") as pipe:
+        pipe.writelines(number.to_bytes(2) for number in range(count))
+    return open(taken, "rb", buffering=0)
+
+
+def _stop(process: int) -> None:
+    os.kill(process, signal.SIGKILL)
+    os.waitpid(process, 0)
+
+
+def _received(receivers: Sequence[IO[bytes]], count: int) -> Iterator[Batch]:
     try:
-        for index in range(count):
-            receiver, sender = context.Pipe()
-            receivers.append(receiver)
-            workers.append(
-                context.Process(target=_work, args=(gate, changes[index::count], sender, receivers))
-            )
-            workers[-1].start()
-            sender.close()
-        yield _received(receivers, len(changes))
-    finally:
-        for worker in filter(lambda worker: worker.pid, workers):
-            worker.kill()
-            worker.join()
+        holders = {pickle.load(receiver): receiver for receiver in receivers}
+        for number in range(count):
+            receiver = holders.pop(number)
+            while isinstance(sent := pickle.load(receiver), Batch):
+                yield sent
+            holders[sent] = receiver
+    except (EOFError, OSError, pickle.UnpicklingError):
+        raise SessionMcpError(
+            "A reading process ended early, perhaps for lack of memory. "
+            "What was saved is intact: run `sessionmcp index` again."
+        ) from None
+
+
+def _work(parcels: Iterator[bytearray], sender: IO[bytes], receivers: Sequence[IO[bytes]]) -> NoReturn:
+    try:
+        # With these closed, the writer's death breaks the pipe and so ends this process too.
         for receiver in receivers:
             receiver.close()
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        # The writer is the one part that cannot be shared out, so it goes first.
+        os.nice(3)
+        gc.freeze()
+        gc.set_threshold(50_000)
+        _send_ahead(parcels, sender)
+    finally:
+        os._exit(0)
 
 
-def _received(receivers: Sequence["Connection"], count: int) -> Iterator[Batch]:
-    for index in range(count):
-        try:
-            while data := receivers[index % len(receivers)].recv_bytes():
-                yield pickle.loads(data)
-        except (EOFError, OSError):
-            raise SessionMcpError(
-                "A reading process ended early, perhaps for lack of memory. "
-                "What was saved is intact: run `sessionmcp index` again."
-            ) from None
+def _send_ahead(parcels: Iterator[bytearray], sender: IO[bytes]) -> None:
+    from queue import Queue
+    from threading import Thread
+
+    backlog: Queue[bytearray] = Queue(_PARCELS_AHEAD)
+
+    def send() -> None:
+        with suppress(OSError):
+            while True:
+                sender.write(backlog.get())
+                sender.flush()
+                backlog.task_done()
+        os._exit(0)
+
+    Thread(target=send).start()
+    for parcel in parcels:
+        backlog.put(parcel)
+    backlog.join()
 
 
-def _work(
-    gate: Gate, changes: Sequence[Change], sender: "Connection", receivers: Sequence["Connection"]
-) -> None:
-    from concurrent.futures import ThreadPoolExecutor
-
-    # With these closed, the writer's death breaks the pipe and so ends this process too.
-    for receiver in receivers:
-        receiver.close()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # The writer is the one part that cannot be shared out, so it goes first.
-    os.nice(3)
-    gc.freeze()
-    gc.set_threshold(50_000)
-    backlog: deque[tuple[Future[None], int]] = deque()
-    waiting = 0
-    with suppress(OSError), ThreadPoolExecutor(1) as courier:
-        for data in _messages(gate, changes):
-            backlog.append((courier.submit(sender.send_bytes, data), len(data)))
-            waiting += len(data)
-            while backlog and (waiting > _BACKLOG_BYTES or backlog[0][0].done()):
-                sent, size = backlog.popleft()
-                sent.result()
-                waiting -= size
-
-
-def _messages(gate: Gate, changes: Sequence[Change]) -> Iterator[bytes]:
-    """Each transcript's batches, and an empty message after its last."""
-    maker = BatchMaker(gate)
-    for change in changes:
-        for batch in maker.batches(change):
-            yield pickle.dumps(batch, pickle.HIGHEST_PROTOCOL)
-        yield b""
+def _parcels(gate: Gate, shares: list[_Share], tickets: IO[bytes]) -> Iterator[bytearray]:
+    """In pieces of bounded size, the pickles of each share's number and batches, and last of None."""
+    maker, unsent = BatchMaker(gate), bytearray()
+    while ticket := tickets.read(2):
+        number = int.from_bytes(ticket)
+        yield unsent + pickle.dumps(number)
+        unsent.clear()
+        for change in shares[number]:
+            for batch in maker.batches(change):
+                unsent += pickle.dumps(batch, pickle.HIGHEST_PROTOCOL)
+                while len(unsent) > _PARCEL_BYTES:
+                    yield unsent[:_PARCEL_BYTES]
+                    del unsent[:_PARCEL_BYTES]
+    yield unsent + pickle.dumps(None)

@@ -4,16 +4,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 
 from sessionmcp.model import Redacted
-from sessionmcp.store.archive.appending import (
-    Appender,
-    NewMessage,
-    SessionRow,
-    create_session,
-    new_message,
-    session_row,
-    set_project,
-)
+from sessionmcp.store.archive.appending import Appender, SessionRow, create_session, session_row, set_project
 from sessionmcp.store.archive.erasing import clear_session
+from sessionmcp.store.archive.new_messages import NewMessages, message_facts
 from sessionmcp.store.archive.transfer import Original, copy_attachments
 from sessionmcp.store.database import Database
 
@@ -76,15 +69,16 @@ class Copier:
             veil=ours.veil or theirs.veil,
         )
 
-    def _runs(self, messages: Iterable[Original]) -> Iterator[list[NewMessage]]:
+    def _runs(self, messages: Iterable[Original]) -> Iterator[NewMessages]:
         """A few megabytes at a time, so that the memory needed does not grow with a session."""
-        run = []
+        facts, texts = [], []
         for key, kind, at, tool, action, link, text in messages:
-            run.append(new_message(key, kind, at, self._label(tool), action, link, Redacted(text)))
+            facts.append(message_facts(key, kind, at, self._label(tool), action, link))
+            texts.append(Redacted(text))
             self._unindexed += len(text) + 100
             if self._unindexed >= _RUN_CHARACTERS:
-                yield run
+                yield NewMessages(facts, texts)
                 self._appender.index()
-                run, self._unindexed = [], 0
-        if run:
-            yield run
+                facts, texts, self._unindexed = [], [], 0
+        if facts:
+            yield NewMessages(facts, texts)

@@ -98,7 +98,7 @@ def _trim(part: "SessionBatch", buried: Tombstones) -> bool:
     cut = buried.cut_at(part.id, ["pruned"]) if is_own_transcript else buried.cut_at(part.id)
     if cut is None:
         return True
-    part.messages = [message for message in part.messages if message[2] > cut]
+    part.messages = part.messages.only([place for place, at in enumerate(part.messages.times) if at > cut])
     part.found = [found for found in part.found if found[1] > cut]
     part.written = [file for file in part.written if file.at > cut]
     return bool(part.messages)

@@ -1,11 +1,12 @@
 """Adding sessions and messages to the archive."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from sessionmcp.model import ACTIONS, KINDS, Action, Agent, Kind, Redacted
-from sessionmcp.store.archive.blocks import read_texts, slot_of, write_block, write_texts
+from sessionmcp.model import Agent, Redacted
+from sessionmcp.store.archive.blocks import read_texts, slot_of, write_block, write_blocks
 from sessionmcp.store.archive.messages import number_list, session_messages
+from sessionmcp.store.archive.new_messages import NewMessages
 from sessionmcp.store.archive.schema import KIND_BITS, LAST_POSITION, SESSION_SHIFT, id_range, message_id
 from sessionmcp.store.archive.terms import add_terms, unindex_texts
 from sessionmcp.store.database import Database, column, rows, scalar
@@ -18,16 +19,7 @@ TITLE_LENGTH = 100
 LONGEST_PAUSE_SECONDS = 30 * 60
 # A session is described by the start of its first prompts, so that a long one costs no more to extend.
 _DESCRIBING_PROMPTS, _DESCRIBING_CHARACTERS = 50, 600
-_PROMPT, _REPLY = KINDS.index("user_instruction"), KINDS.index("assistant_text")
-
-NewMessage = tuple[int, int, int, Redacted, int, int, Redacted, str]
-"""Key, kind, time, tool, action, link, text and search terms. A plain tuple crosses a pipe fastest."""
-
-
-def new_message(
-    key: int, kind: Kind, at: int, tool: Redacted, action: Action, link: int, text: Redacted
-) -> NewMessage:
-    return key, KINDS.index(kind), at, tool, ACTIONS.index(action), link, text, index_terms(text)
+_NO_MESSAGES = NewMessages()
 
 
 class SessionRow(NamedTuple):
@@ -61,11 +53,12 @@ def session_row(db: Database, session_id: str) -> SessionRow | None:
 
 
 def create_session(db: Database, session_id: str, agent: Agent, parent: SessionRow | None) -> SessionRow:
-    db.execute("INSERT INTO sessions (id, root, agent) VALUES (?, 0, ?)", (session_id, agent))
+    sql = "INSERT INTO sessions (id, agent, root, project) VALUES (?, ?, ?, ?)"
+    db.execute(sql, (session_id, agent, *((parent.number, parent.project) if parent else (0, ""))))
     number = db.last_insert_rowid()
-    sql = "UPDATE sessions SET root = ?, project = ? WHERE number = ? RETURNING *"
-    ((*row,),) = rows(db, sql, (*((parent.number, parent.project) if parent else (number, "")), number))
-    return SessionRow(*row)
+    if not parent:
+        db.execute("UPDATE sessions SET root = number WHERE number = ?", (number,))
+    return SessionRow(*rows(db, "SELECT * FROM sessions WHERE number = ?", (number,))[0])
 
 
 def set_project(db: Database, root: int, project: Redacted) -> None:
@@ -106,11 +99,11 @@ class Appender:
         self._terms: dict[int, str] = {}
 
     def extend(
-        self, session: SessionRow, messages: Sequence[NewMessage] = (), title: tuple[int, str] = (0, "")
+        self, session: SessionRow, messages: NewMessages = _NO_MESSAGES, title: tuple[int, str] = (0, "")
     ) -> int:
         """Save the row's facts, a ranked title and the messages that it lacks. Returns how many those are."""
         fresh = self._unseen(session, messages)
-        prompts = [message[6] for message in fresh if message[1] == _PROMPT]
+        prompts = fresh.prompts
         rank, text = title
         is_retitled = rank >= max(session.title_rank, 1) and title != (session.title_rank, session.title)
         if is_retitled:
@@ -119,9 +112,9 @@ class Appender:
             session = self._described(session, prompts)
         if fresh:
             self._insert(session, fresh)
-            session = _timed(session, [message[2] for message in fresh])
-        if not session.title and (replies := [message[6] for message in fresh if message[1] == _REPLY]):
-            session = session._replace(title=one_line(replies[0], TITLE_LENGTH))
+            session = _timed(session, fresh.times)
+        if not session.title and fresh.first_reply:
+            session = session._replace(title=one_line(fresh.first_reply, TITLE_LENGTH))
         session = session._replace(
             prompts=session.prompts + len(prompts), messages=session.messages + len(fresh)
         )
@@ -149,25 +142,26 @@ class Appender:
         terms, self._terms = self._terms, {}
         add_terms(self._db, sorted(entry for entry in terms.items() if entry[1]))
 
-    def _unseen(self, session: SessionRow, messages: Sequence[NewMessage]) -> list[NewMessage]:
-        by_key: dict[int, NewMessage] = {}
-        for message in messages:
-            by_key.setdefault(message[0], message)
-        if session.messages and by_key:
+    def _unseen(self, session: SessionRow, messages: NewMessages) -> NewMessages:
+        places: dict[int, int] = {}
+        for place, key in enumerate(messages.keys):
+            places.setdefault(key, place)
+        if session.messages and places:
             sql = f"""SELECT key FROM messages INDEXED BY messages_by_key
-                WHERE key IN ({number_list(by_key)}) AND id BETWEEN ? AND ?"""
+                WHERE key IN ({number_list(places)}) AND id BETWEEN ? AND ?"""
             for key in column(self._db, sql, id_range(session.number, 1)):
-                del by_key[key]
-        return list(by_key.values())[: LAST_POSITION - session.messages]
+                del places[key]
+        return messages.only(list(places.values())[: LAST_POSITION - session.messages])
 
-    def _insert(self, session: SessionRow, messages: Sequence[NewMessage]) -> None:
+    def _insert(self, session: SessionRow, messages: NewMessages) -> None:
         first_slot = slot_of(message_id(session.number, session.messages + 1))
-        found = []
-        for slot, (key, kind, at, tool, action, link, _, terms) in enumerate(messages, first_slot):
-            found.append((id := slot << KIND_BITS | kind, key, at, tool, action, link))
-            self._terms[id] = terms
+        found = [
+            (slot << KIND_BITS | kind, key, at, tool, action, link)
+            for slot, (key, kind, at, tool, action, link) in enumerate(messages.facts, first_slot)
+        ]
         self._db.executemany("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?)", found)
-        write_texts(self._db, first_slot, [message[6] for message in messages])
+        write_blocks(self._db, first_slot, messages.blocks)
+        self._terms.update(zip([row[0] for row in found], messages.terms, strict=True))
 
     def _described(self, session: SessionRow, new_prompts: list[Redacted]) -> SessionRow:
         """With the keywords, personal mark and stand-in title that its prompts give."""

@@ -16,20 +16,35 @@ def slot_of(message: int) -> int:
     return message >> KIND_BITS
 
 
-def write_texts(db: Database, first_slot: int, texts: Sequence[Redacted]) -> None:
-    start = size = 0
-    for end, text in enumerate(texts, 1):
-        size += len(text)
+def packed_blocks(texts: Sequence[Redacted]) -> list[tuple[int, bytes]]:
+    """Each block, after the place of its first text."""
+    blocks, start, size = [], 0, 0
+    for end, length in enumerate(map(len, texts), 1):
+        size += length
         if size >= _BLOCK_CHARACTERS or end == len(texts):
-            write_block(db, first_slot + start, texts[start:end])
+            blocks.append((start, _packed(texts[start:end])))
             start, size = end, 0
+    return blocks
+
+
+def unpack_block(data: bytes) -> list[Redacted]:
+    return list(map(Redacted, unpack(data).decode().split(SEPARATOR)))
+
+
+def write_blocks(db: Database, first_slot: int, blocks: Iterable[tuple[int, bytes]]) -> None:
+    sql = "INSERT OR REPLACE INTO blocks VALUES (?, ?)"
+    db.executemany(sql, [(first_slot + place, data) for place, data in blocks])
 
 
 def write_block(db: Database, first_slot: int, texts: Sequence[Redacted]) -> None:
+    write_blocks(db, first_slot, [(0, _packed(texts))])
+
+
+def _packed(texts: Sequence[Redacted]) -> bytes:
     from sessionmcp.text.zstd import pack
 
-    data = pack(SEPARATOR.join(texts).encode(), level=1)
-    db.execute("INSERT OR REPLACE INTO blocks VALUES (?, ?)", (first_slot, data))
+    # Encoded apart, or one arrow would make the whole block a wide string.
+    return pack(SEPARATOR.encode().join(map(str.encode, texts)), level=1)
 
 
 def read_texts(db: Database, messages: Iterable[int]) -> dict[int, Redacted]:
