@@ -6,17 +6,14 @@ import sys
 
 from sessionmcp import __version__
 from sessionmcp.cli.arguments import parse_arguments
-from sessionmcp.cli.catalog import load_command
+from sessionmcp.cli.catalog import command_name, load_command, overview
 from sessionmcp.cli.command import output_style
-from sessionmcp.cli.naming import command_name, overview
 from sessionmcp.config import load_settings, locations, restart_in_utf_8
 from sessionmcp.errors import SessionMcpError, UsageError
 
 
 def run_command(argv: list[str] | None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
+    _prepare_streams()
     if argv is None:
         restart_in_utf_8()
         argv = [os.fsencode(word).decode(errors="replace") for word in sys.argv[1:]]
@@ -40,6 +37,18 @@ def report(error: Exception, cause: str = "") -> int:
     """Print the cause, and return the exit status."""
     print(f"sessionmcp: {cause or error}", file=sys.stderr)
     return 2 if isinstance(error, UsageError) else 1
+
+
+def _prepare_streams() -> None:
+    """A closed stream, as after `>&-`, becomes the null device, so that no file of ours takes its place."""
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:
+            descriptor = os.open(os.devnull, os.O_RDWR)
+            os.set_inheritable(descriptor, True)
+            setattr(sys, name, os.fdopen(descriptor, "r" if name == "stdin" else "w", encoding="utf-8"))
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="replace")
 
 
 def _run(words: list[str]) -> int:

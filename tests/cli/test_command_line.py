@@ -64,6 +64,16 @@ def test_a_closed_pipe_is_no_error(history, cli):
     assert (done.returncode, done.stderr) == (0, b"")
 
 
+@pytest.mark.parametrize("closing", [">&-", "2>&-", "<&-", "<&- >&- 2>&-"])
+@pytest.mark.parametrize(("words", "status"), [("index", 0), ("stats", 0), ("session nothing", 1)])
+def test_a_closed_stream_is_no_error(history, cli, closing, words, status):
+    history.session().user("hello")
+    cli("index")
+    done = subprocess.run(["sh", "-c", f'"$@" {words} {closing}', "sh", *COMMAND], capture_output=True)
+    assert done.returncode == status
+    assert b"Traceback" not in done.stderr and b"No session" not in done.stdout
+
+
 def test_config_as_windows_saves_it(configure):
     settings = configure('\ufeff\r\n# note\r\nPrivate_Titles = "diary"\r\n\r\nhide_personal = false\r\n')
     assert (settings.private_titles, settings.hide_personal) == (("diary",), False)
