@@ -65,7 +65,7 @@ def test_a_result_says_where_why_and_how_many(code, cli):
     assert f"{code}/shop/net.py:1  retry_with_backoff (function)" in text
     assert "> def retry_with_backoff(action, attempts=5)" in text
     assert "matched name has backoff · on disk · 2 copies" in text
-    assert "sessionmcp code find backoff --limit 3" in text
+    assert text.startswith("Best match for ") and "For more: sessionmcp code find backoff --limit 3" in text
 
 
 def test_tests_come_last_even_with_the_best_name(code, find):

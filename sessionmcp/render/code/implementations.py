@@ -13,7 +13,10 @@ def render_implementations(result: Implementations, style: Style) -> str:
     asked = {name: value for name in ("query", "capability", "project") if (value := getattr(result, name))}
     if not result.results:
         return _nothing(result, asked, style)
-    head = f"{counted(len(result.results), 'match', 'matches')} for {_question(asked)}."
+    found = counted(len(result.results), "match", "matches")
+    if result.more:
+        found = f"Best {found if result.results[1:] else 'match'}"
+    head = f"{found} for {_question(asked)}."
     if style.for_model:
         head += f" {HISTORY_NOTE}"
     if result.partial:
@@ -30,7 +33,7 @@ def render_implementations(result: Implementations, style: Style) -> str:
     if len(shown) < len(blocks):
         notes.append(f"{len(blocks) - len(shown)} more did not fit. Narrow the question.")
     elif result.more:
-        notes.append(f"There are more: {style.call('find_implementation', **asked, limit=3 * len(blocks))}")
+        notes.append(f"For more: {style.call('find_implementation', **asked, limit=3 * len(blocks))}")
     if result.results[0].code is None and not all(one.exists for one in result.results):
         notes.append(
             f"To print code that is gone: {style.call('find_implementation', **asked, show_code=True)}"
