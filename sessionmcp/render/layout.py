@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from sessionmcp.text.width import display_width, wrapped
+from sessionmcp.text.width import display_width, fit, wrapped
 
 GAP = "  "
 _RESET = "\x1b[0m"
@@ -17,7 +17,12 @@ _COMMAND = re.compile(r"`sessionmcp [^`]*`|(?<=: )sessionmcp .*")
 _HANGING = re.compile(r" *(?:- |\d+\. )|.{0,21}  (?! )| *")
 
 
-def column_widths(lines: Sequence[Sequence[str]], room: int) -> dict[int, int]:
+def aligned(lines: Sequence[Sequence[str]], room: int) -> list[str]:
+    widths = _column_widths(lines, room)
+    return [GAP.join(fit(line[at], size) for at, size in widths.items()).rstrip() for line in lines]
+
+
+def _column_widths(lines: Sequence[Sequence[str]], room: int) -> dict[int, int]:
     """The columns to show, by index. The first of `lines` is the header.
 
     Free text gives way first. Then counts are left out, from the right, so that the text stays readable.

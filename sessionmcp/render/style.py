@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import Excerpt
-from sessionmcp.text.width import fit
 
 # For each MCP tool, the command and its leading positional argument.
 _COMMANDS = {
@@ -79,12 +78,9 @@ class Style(NamedTuple):
         lines = [[" ".join(str(cell).split()) for cell in row] for row in (header, *body)]
         if self.for_model:
             return "\n".join(" | ".join(line) for line in lines)
-        from sessionmcp.render.layout import GAP, column_widths
+        from sessionmcp.render.layout import aligned
 
-        widths = column_widths(lines, self.width or sys.maxsize)
-        head, *rest = (
-            GAP.join(fit(line[at], size) for at, size in widths.items()).rstrip() for line in lines
-        )
+        head, *rest = aligned(lines, self.width or sys.maxsize)
         return "\n".join([self.bold(head), *rest])
 
     def wrap(self, answer: str) -> str:

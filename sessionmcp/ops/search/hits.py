@@ -7,7 +7,7 @@ from sessionmcp.model import Agent, Excerpt, Kind, Moment
 from sessionmcp.ops.search.ranking import Match, RankedSession
 from sessionmcp.store.archive.messages import abandoned_ranges
 from sessionmcp.store.archive.schema import session_of
-from sessionmcp.store.archive.sessions import sessions_by_number
+from sessionmcp.store.archive.sessions import Session, sessions_by_number
 from sessionmcp.store.database import Database
 
 
@@ -58,8 +58,12 @@ class Meaning(NamedTuple):
 def hit_of(db: Database, ranked: RankedSession, quoted: Iterable[Match], width: int) -> Hit:
     session = ranked.session
     quotes: dict[str, Quote] = {}
+    owners: dict[int, tuple[Session, list[range]]] = {}
     for match in quoted:
-        quote = _quote(db, ranked, match, width)
+        if (number := session_of(match.message.id_)) not in owners:
+            owner = session if number == session.number_ else sessions_by_number(db, [number])[number]
+            owners[number] = owner, abandoned_ranges(db, number)
+        quote = _quote(match, *owners[number], width)
         quotes.setdefault(quote.snippet.text, quote)
     best = next(iter(quotes.values()))
     return Hit(
@@ -72,10 +76,8 @@ def hit_of(db: Database, ranked: RankedSession, quoted: Iterable[Match], width: 
     )
 
 
-def _quote(db: Database, ranked: RankedSession, match: Match, width: int) -> Quote:
+def _quote(match: Match, owner: Session, rewound: list[range], width: int) -> Quote:
     message = match.message
-    number = session_of(message.id_)
-    owner = ranked.session if number == ranked.session.number_ else sessions_by_number(db, [number])[number]
     return Quote(
         address=owner.session_id,
         position=message.position,
@@ -83,6 +85,6 @@ def _quote(db: Database, ranked: RankedSession, match: Match, width: int) -> Quo
         tool=message.tool,
         at=message.at or owner.started,
         snippet=match.marked.excerpt(width),
-        abandoned=any(message.position in rewound for rewound in abandoned_ranges(db, number)),
+        abandoned=any(message.position in span for span in rewound),
         short_id_=owner.short_id_,
     )

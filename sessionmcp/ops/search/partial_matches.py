@@ -20,7 +20,7 @@ from sessionmcp.text.word_forms import other_forms
 
 # These bound the work, whatever the archive's size.
 _SAMPLE, _MOST_IDS, _MOST_COMPLETE, _MOST_TOGETHER, _MOST_ARRANGED = 300, 8000, 400, 150, 30
-_MOST_TERMS, _MOST_COMMON, _LEAST_LEADERS, _ANCHORS = 16, 5, 20, 8
+_MOST_TERMS, _MOST_COMMON, _ENOUGH_MESSAGES, _LEAST_LEADERS, _ANCHORS = 16, 5, 1000, 20, 8
 
 _NEIGHBOURS = ((0, 1.0), (-1, 0.7), (1, 0.7), (-2, 0.4), (2, 0.4))
 _TITLE_SHARE, _RECALL_SHARE = 0.5, 0.3
@@ -125,13 +125,17 @@ def _rough_scores(
                 spread[session] += term.session_rarity
         else:
             ids = list({*together.get(term.match, ()), *complete, *(ids if term is terms[0] else ())})
-        for id in ids:
+        # Once rarer words have put up enough messages, a commoner one only adds to those.
+        for id in ids if len(own) < _ENOUGH_MESSAGES or not term.is_whole else own.keys() & ids:
             own[id] = own[id] + rarity if id in own else rarity
     best: dict[int, float] = {}
     for id, score in own.items():
         if (score := score * KIND_WEIGHTS[id & KIND_MASK]) > best.get(id >> SESSION_SHIFT, 0):
             best[id >> SESSION_SHIFT] = score
-    return {session: score + spread[session] / 2 + bonuses.get(session, 0) for session, score in best.items()}
+    return {
+        session: best.get(session, 0) + spread[session] / 2 + bonuses.get(session, 0)
+        for session in best.keys() | spread.keys()
+    }
 
 
 def _together(matcher: Matcher, query: Query, terms: list[_Term]) -> dict[str, list[int]]:

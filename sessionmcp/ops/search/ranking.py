@@ -9,7 +9,7 @@ from sessionmcp.light_typing import NamedTuple
 from sessionmcp.model import KINDS, Filter, Kind
 from sessionmcp.ops.search.evidence import Evidence, best_first, complete_matches
 from sessionmcp.ops.search.judging import Match, judged
-from sessionmcp.ops.search.shortlist import Shortlist
+from sessionmcp.ops.search.shortlist import READ_PER_SESSION, Shortlist
 from sessionmcp.store.archive.matching import Matcher, roots_of, sessions_ended_between
 from sessionmcp.store.archive.messages import session_messages
 from sessionmcp.store.archive.schema import SESSION_SHIFT, id_range
@@ -92,7 +92,8 @@ def rank_evidence(
     roots = roots_of(db, {id >> SESSION_SHIFT for id in scores} | evidence.sessions)
     counts = Counter([roots[id >> SESSION_SHIFT] for id in counted])
     order = best_first(scores)
-    shortlist = Shortlist(db, roots, order)
+    # A partial match's score rests less on its text, and that text is mostly long.
+    shortlist = Shortlist(db, roots, order, READ_PER_SESSION - bool(evidence.weights))
     shortlist.read_leading(order, max(least_read, limit), limit)
     complete = [id for id in order if id in evidence.complete]
     if evidence.weights:

@@ -10,15 +10,17 @@ from sessionmcp.store.database import Database
 from sessionmcp.text.query import Query
 from sessionmcp.text.terms import fold
 
-_READ_PER_SESSION, _READ_AT_ONCE = 3, 12
+READ_PER_SESSION, _READ_AT_ONCE = 3, 12
 _MOST_READ_FOR_COPIES, _MOST_READ_FOR_WORDS, _MOST_READ_FOR_LITERAL = 200, 100, 1000
 
 
 class Shortlist:
     """The messages read so far, out of `order`: every scored id, best first."""
 
-    def __init__(self, db: Database, roots: dict[int, int], order: list[int]) -> None:
-        self._db, self._roots, self._order = db, roots, order
+    def __init__(
+        self, db: Database, roots: dict[int, int], order: list[int], per_session: int = READ_PER_SESSION
+    ) -> None:
+        self._db, self._roots, self._order, self._per_session = db, roots, order, per_session
         self._messages: dict[int, StoredMessage] = {}
         self.ages: dict[int, tuple[bool, int, int]] = {}
 
@@ -85,7 +87,7 @@ class Shortlist:
         """A few messages of each session that is likely to be shown, and one of each runner-up."""
         room: dict[int, int] = {}
         # Within one session, the matches themselves are the list.
-        few = max(_READ_PER_SESSION, 2 * shown // max(len(set(self._roots.values())), 1))
+        few = max(self._per_session, 2 * shown // max(len(set(self._roots.values())), 1))
         for id in order:
             root = self._roots[id >> SESSION_SHIFT]
             if root not in room and len(room) < sessions:

@@ -11,6 +11,7 @@ from sessionmcp.store.database import Database, column, integers, rows, scalar
 
 _SESSION = f"(search.rowid >> {SESSION_SHIFT})"
 _END = 1 << 62
+_SESSIONS_PER_SEEK = 100
 
 
 class Scope(NamedTuple):
@@ -62,7 +63,9 @@ class Matcher:
         return integers(self._db, self._sql("rowid", sessions), (match, limit))
 
     def ids_within(self, match: str, sessions: Collection[int]) -> list[int]:
-        """Every match in a few sessions. FTS5 seeks each, which beats reading all of a common word."""
+        """Every match in a few sessions. Where they lie far apart, seeking each beats reading on."""
+        if max(sessions, default=0) - min(sessions, default=0) < _SESSIONS_PER_SEEK * len(sessions):
+            return self.ids(match, -1, sessions)
         sql = f"""SELECT search.rowid FROM json_each(?2) CROSS JOIN search WHERE {self._where(None)}
             AND search.rowid BETWEEN value << {SESSION_SHIFT} AND (value + 1 << {SESSION_SHIFT}) - 1"""
         return integers(self._db, sql, (match, f"[{number_list(sessions)}]"))
