@@ -11,8 +11,11 @@ _PLAIN_BYTES = bytes({9, 10, *range(32, 127)})
 
 def printable(text: str) -> str:
     """`text` as valid Unicode with plain newlines, and without escapes or control characters."""
-    if text.isprintable() or not (odd := _odd_characters(text)):
+    # Dropping the plain bytes first is many times faster than looking at every character.
+    rare = text.encode("utf-8", "surrogatepass").translate(None, _PLAIN_BYTES)
+    if not rare or (rest := rare.decode("utf-8", "surrogatepass")).isprintable():
         return text
+    odd = {character for character in set(rest) if not character.isprintable()}
     if "\x1b" in odd:
         text = compiled(_ESCAPE).sub("", text)
     if "\r" in odd:
@@ -23,11 +26,3 @@ def printable(text: str) -> str:
         elif compiled(_HIDDEN).match(character):
             text = text.replace(character, "")
     return text.encode(errors="replace").decode()
-
-
-def _odd_characters(text: str) -> set[str]:
-    """Dropping the plain bytes first is many times faster than looking at every character."""
-    rest = text.encode(errors="surrogatepass").translate(None, _PLAIN_BYTES).decode(errors="surrogatepass")
-    return (
-        set() if rest.isprintable() else {character for character in set(rest) if not character.isprintable()}
-    )

@@ -33,12 +33,13 @@ _LETTER_CASES = bytes(
     for byte in range(256)
 )
 # Starts with a literal, which lets `re` skip ahead instead of trying every position.
-_HUMP = rb"A(?:(?<=aA)|(?<=AA)(?=aa))[aA]*"
+_HUMP = rb"A(?<=[aA]A)(?:(?<=aA)|(?=aa))[aA]*"
 _BETWEEN_PARTS = r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})"
 _NON_ASCII = r"[^\x00-\x7f][^\x00-\x7f]*"
 _ASCII = bytes(range(128))
 _RARE_TO_SPACE = _ASCII + b" " * 128
 _SEPARATORS = {code: " " for code in _ASCII if not chr(code).isalnum()}
+_SPACE = ord(" ")
 _MOST_REPLACED = 24
 _LONGEST_IDENTIFIER = 64
 _LONGEST_REMEMBERED = 32
@@ -47,19 +48,23 @@ _LONGEST_REMEMBERED = 32
 def index_terms(text: str) -> str:
     """What FTS5 indexes for `text`: its folded words, then the parts of its camelCase words."""
     data = text.encode()
+    words = text if len(data) == len(text) else _with_bigrams(text, data)
     cases = data.translate(_LETTER_CASES)
-    identifiers = [
-        data[start:end]
-        for hump in compiled(_HUMP).finditer(cases)
-        if (end := hump.end()) - (start := cases.rfind(b" ", 0, end) + 1) <= _LONGEST_IDENTIFIER
-    ]
-    words = _with_bigrams(text)
-    return " ".join([words, *map(_spaced_parts, dict.fromkeys(identifiers))]) if identifiers else words
+    identifiers = {}
+    for hump in compiled(_HUMP).finditer(cases):
+        end = hump.end()
+        identifiers[data[cases.rfind(_SPACE, 0, end) + 1 : end]] = None
+    if not identifiers:
+        return words
+    return " ".join(
+        [words, *[_spaced_parts(word) for word in identifiers if len(word) <= _LONGEST_IDENTIFIER]]
+    )
 
 
 def tokens(text: str) -> list[str]:
     """The tokens of `text` in index order, before stemming. A CJK run ends with its last character alone."""
-    return list(filter(None, _with_bigrams(text).lower().translate(_SEPARATORS).split(" ")))
+    words = text if text.isascii() else _with_bigrams(text, text.encode(errors="surrogatepass"))
+    return list(filter(None, words.lower().translate(_SEPARATORS).split(" ")))
 
 
 def identifier_parts(word: str) -> list[str]:
@@ -87,10 +92,7 @@ def is_unspaced(character: str) -> bool:
     return character >= "\u0e00" and _within(character, _UNSPACED)
 
 
-def _with_bigrams(text: str) -> str:
-    if text.isascii():
-        return text
-    data = text.encode(errors="surrogatepass")
+def _with_bigrams(text: str, data: bytes) -> str:
     if all(map(_is_separator, set(_rare_characters(data)))):
         return data.translate(_RARE_TO_SPACE).decode()
     return compiled(_NON_ASCII).sub(lambda run: _terms_of(run[0]), text)

@@ -61,6 +61,11 @@ class Batch(NamedTuple):
     stray_titles: dict[int, Redacted]
     skipped: dict[str, int]
 
+    @property
+    def characters(self) -> int:
+        """The length of its search terms, which are most of its size."""
+        return sum(sum(map(len, part.messages.terms)) for part in self.sessions)
+
 
 class BatchMaker:
     def __init__(self, gate: Gate) -> None:

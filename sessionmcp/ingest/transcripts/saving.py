@@ -53,7 +53,8 @@ def save_batches(settings: Settings, gate: Gate, batches: Iterable[Batch], unrea
                     deadline, size = time.monotonic() + _COMMIT_SECONDS, 0
                     to_leave = _LAST_COMMIT_BYTES if unread_bytes > 2 * _LAST_COMMIT_BYTES else -inf
                     while batch and size < _COMMIT_CHARACTERS and time.monotonic() < deadline:
-                        size += writer.add(batch)
+                        writer.add(batch)
+                        size += batch.characters
                         unread_bytes -= batch.bytes_read
                         batch = next(pending, None)
                         if unread_bytes < to_leave:
@@ -80,8 +81,7 @@ class _Writer:
         self.appender = Appender(index)
         self.saved = Saved()
 
-    def add(self, batch: Batch) -> int:
-        """Returns the length of the batch's search terms, which wait in memory for the commit."""
+    def add(self, batch: Batch) -> None:
         for part in batch.sessions:
             if session := self._admitted(part, batch.agent):
                 transcript = session.transcript if part.title_only else batch.progress.key
@@ -89,7 +89,6 @@ class _Writer:
         if batch.stray_titles:
             appending.add_stray_titles(self._index, batch.stray_titles)
         save_progress(self._index, batch.progress, batch.skipped, batch.restarted)
-        return sum(sum(map(len, part.messages.terms)) for part in batch.sessions)
 
     def take_sightings(self) -> list[Sighting]:
         sightings, self._sightings = self._sightings, []

@@ -18,7 +18,7 @@ _MOST_WORKERS = 4
 # The writer works faster through many batches in a row than when it is woken for each.
 _SHARE_BYTES, _PARCEL_BYTES = 2 << 20, 1 << 20
 # How far a worker may run ahead, which keeps it busy while the writer commits.
-_PARCELS_AHEAD = 16
+_PARCELS_AHEAD = 20
 # Their numbers take two bytes each, and must fit the smallest pipe.
 _MOST_SHARES = 2000
 
@@ -44,7 +44,7 @@ def prepared_batches(gate: Gate, changes: Sequence[Change], unread_bytes: int) -
             receivers.append(stack.enter_context(open(ours, "rb")))
             with open(theirs, "wb") as sender:
                 if not (process := os.fork()):
-                    _work(_parcels(gate, shares, tickets), sender, receivers)
+                    _work(_to_send(gate, shares, tickets), sender, receivers)
             stack.callback(_stop, process)
         yield _received(receivers, len(shares))
 
@@ -80,8 +80,8 @@ def _received(receivers: Sequence[IO[bytes]], count: int) -> Iterator[Batch]:
         holders = {pickle.load(receiver): receiver for receiver in receivers}
         for number in range(count):
             receiver = holders.pop(number)
-            while isinstance(sent := pickle.load(receiver), Batch):
-                yield sent
+            while isinstance(sent := pickle.load(receiver), list):
+                yield from sent
             holders[sent] = receiver
     except (EOFError, OSError, pickle.UnpicklingError):
         raise SessionMcpError(
@@ -90,7 +90,7 @@ def _received(receivers: Sequence[IO[bytes]], count: int) -> Iterator[Batch]:
         ) from None
 
 
-def _work(parcels: Iterator[bytearray], sender: IO[bytes], receivers: Sequence[IO[bytes]]) -> NoReturn:
+def _work(messages: Iterator[object], sender: IO[bytes], receivers: Sequence[IO[bytes]]) -> NoReturn:
     try:
         # With these closed, the writer's death breaks the pipe and so ends this process too.
         for receiver in receivers:
@@ -100,16 +100,16 @@ def _work(parcels: Iterator[bytearray], sender: IO[bytes], receivers: Sequence[I
         os.nice(3)
         gc.freeze()
         gc.set_threshold(50_000)
-        _send_ahead(parcels, sender)
+        _send_ahead(messages, sender)
     finally:
         os._exit(0)
 
 
-def _send_ahead(parcels: Iterator[bytearray], sender: IO[bytes]) -> None:
+def _send_ahead(messages: Iterator[object], sender: IO[bytes]) -> None:
     from queue import Queue
     from threading import Thread
 
-    backlog: Queue[bytearray] = Queue(_PARCELS_AHEAD)
+    backlog: Queue[bytes] = Queue(_PARCELS_AHEAD)
 
     def send() -> None:
         with suppress(OSError):
@@ -120,22 +120,24 @@ def _send_ahead(parcels: Iterator[bytearray], sender: IO[bytes]) -> None:
         os._exit(0)
 
     Thread(target=send).start()
-    for parcel in parcels:
-        backlog.put(parcel)
+    for message in messages:
+        data = pickle.dumps(message, pickle.HIGHEST_PROTOCOL)
+        for start in range(0, len(data), _PARCEL_BYTES):
+            backlog.put(data[start : start + _PARCEL_BYTES])
     backlog.join()
 
 
-def _parcels(gate: Gate, shares: list[_Share], tickets: IO[bytes]) -> Iterator[bytearray]:
-    """In pieces of bounded size, the pickles of each share's number and batches, and last of None."""
-    maker, unsent = BatchMaker(gate), bytearray()
+def _to_send(gate: Gate, shares: list[_Share], tickets: IO[bytes]) -> Iterator[int | list[Batch] | None]:
+    """Each share's number and then its batches, and None after the last."""
+    maker = BatchMaker(gate)
     while ticket := tickets.read(2):
-        number = int.from_bytes(ticket)
-        yield unsent + pickle.dumps(number)
-        unsent.clear()
+        yield (number := int.from_bytes(ticket))
+        batches, size = [], 0
         for change in shares[number]:
             for batch in maker.batches(change):
-                unsent += pickle.dumps(batch, pickle.HIGHEST_PROTOCOL)
-                while len(unsent) > _PARCEL_BYTES:
-                    yield unsent[:_PARCEL_BYTES]
-                    del unsent[:_PARCEL_BYTES]
-    yield unsent + pickle.dumps(None)
+                batches.append(batch)
+                if (size := size + batch.characters) >= _PARCEL_BYTES:
+                    yield batches
+                    batches, size = [], 0
+        yield batches
+    yield None
