@@ -50,7 +50,7 @@ def index_terms(text: str) -> str:
     data = text.encode()
     words = text if len(data) == len(text) else _with_bigrams(text, data)
     cases = data.translate(_LETTER_CASES)
-    identifiers = {}
+    identifiers: dict[bytes, None] = {}
     for hump in compiled(_HUMP).finditer(cases):
         end = hump.end()
         identifiers[data[cases.rfind(_SPACE, 0, end) + 1 : end]] = None

@@ -91,17 +91,22 @@ def take_stray_titles(db: Database) -> list[tuple[str, Redacted]]:
 class Appender:
     """Extends sessions within one transaction. Call `index` before committing.
 
-    Search terms wait here because FTS5 writes out a segment at every other statement.
+    Search terms wait here because FTS5 writes out a segment at every other statement, and messages
+    because inserting many in a row is faster.
     """
 
     def __init__(self, db: Database) -> None:
         self._db = db
+        self._rows: list[tuple[int, int, int, Redacted, int, int]] = []
+        self._blocks: list[tuple[int, bytes]] = []
         self._terms: dict[int, str] = {}
 
     def extend(
         self, session: SessionRow, messages: NewMessages = _NO_MESSAGES, title: tuple[int, str] = (0, "")
     ) -> int:
         """Save the row's facts, a ranked title and the messages that it lacks. Returns how many those are."""
+        if session.messages:
+            self._insert_waiting()
         fresh = self._unseen(session, messages)
         prompts = fresh.prompts
         rank, text = title
@@ -111,7 +116,7 @@ class Appender:
         if is_retitled or (prompts and session.prompts < _DESCRIBING_PROMPTS):
             session = self._described(session, prompts)
         if fresh:
-            self._insert(session, fresh)
+            self._add(session, fresh)
             session = _timed(session, fresh.times)
         if not session.title and fresh.first_reply:
             session = session._replace(title=one_line(fresh.first_reply, TITLE_LENGTH))
@@ -139,8 +144,14 @@ class Appender:
         self._terms[heading] = index_terms(text)
 
     def index(self) -> None:
+        self._insert_waiting()
         terms, self._terms = self._terms, {}
         add_terms(self._db, sorted(entry for entry in terms.items() if entry[1]))
+
+    def _insert_waiting(self) -> None:
+        self._db.executemany("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?)", sorted(self._rows))
+        write_blocks(self._db, sorted(self._blocks))
+        self._rows, self._blocks = [], []
 
     def _unseen(self, session: SessionRow, messages: NewMessages) -> NewMessages:
         places: dict[int, int] = {}
@@ -153,14 +164,14 @@ class Appender:
                 del places[key]
         return messages.only(list(places.values())[: LAST_POSITION - session.messages])
 
-    def _insert(self, session: SessionRow, messages: NewMessages) -> None:
+    def _add(self, session: SessionRow, messages: NewMessages) -> None:
         first_slot = slot_of(message_id(session.number, session.messages + 1))
         found = [
             (slot << KIND_BITS | kind, key, at, tool, action, link)
             for slot, (key, kind, at, tool, action, link) in enumerate(messages.facts, first_slot)
         ]
-        self._db.executemany("INSERT INTO messages VALUES (?, ?, ?, ?, ?, ?)", found)
-        write_blocks(self._db, first_slot, messages.blocks)
+        self._rows += found
+        self._blocks += [(first_slot + place, data) for place, data in messages.blocks]
         self._terms.update(zip([row[0] for row in found], messages.terms, strict=True))
 
     def _described(self, session: SessionRow, new_prompts: list[Redacted]) -> SessionRow:

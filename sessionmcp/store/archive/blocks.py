@@ -31,13 +31,12 @@ def unpack_block(data: bytes) -> list[Redacted]:
     return list(map(Redacted, unpack(data).decode().split(SEPARATOR)))
 
 
-def write_blocks(db: Database, first_slot: int, blocks: Iterable[tuple[int, bytes]]) -> None:
-    sql = "INSERT OR REPLACE INTO blocks VALUES (?, ?)"
-    db.executemany(sql, [(first_slot + place, data) for place, data in blocks])
+def write_blocks(db: Database, blocks: Iterable[tuple[int, bytes]]) -> None:
+    db.executemany("INSERT OR REPLACE INTO blocks VALUES (?, ?)", blocks)
 
 
 def write_block(db: Database, first_slot: int, texts: Sequence[Redacted]) -> None:
-    write_blocks(db, first_slot, [(0, _packed(texts))])
+    write_blocks(db, [(first_slot, _packed(texts))])
 
 
 def _packed(texts: Sequence[Redacted]) -> bytes:
