@@ -30,6 +30,7 @@ if not TYPE_CHECKING:
     Agent, Kind = Literal[AGENTS], Literal[KINDS]
 
 _EVERY_PROJECT = "all"
+_MOST_ROWS = 800  # More would not fit in an answer, however short.
 
 
 def search_sessions(
@@ -83,7 +84,7 @@ def list_sessions(
     current project unless project names another or is "all". file (a path or its end) lists the sessions
     that read or changed it."""
     filter = _filter(project, since, until)._replace(file=file, keyword=keyword, agent=agent)
-    result = reading.list_sessions(load_settings(), filter, limit, everywhere=project == _EVERY_PROJECT)
+    result = reading.list_sessions(load_settings(), filter, min(limit, _MOST_ROWS), project == _EVERY_PROJECT)
     return _answer(render_sessions, result)
 
 

@@ -36,7 +36,8 @@ class Marked:
         if len(self.marks) < 2:
             return self.marks
         starts, ends, words, _ = zip(*self.marks, strict=True)
-        most, richest = 0, []
+        most = 0
+        richest: list[list[Mark]] = []
         for first, start in enumerate(starts):
             last = bisect_right(ends, start + width, first + 1)
             if last - first >= most and (variety := len(set(words[first:last]))) >= most:
@@ -156,7 +157,7 @@ def excerpt_of(text: str, words: Sequence[Word], width: int) -> Excerpt:
 def _stretch(window: list[Mark]) -> tuple[tuple[int, int], list[Mark]]:
     """Its worth, and the first mark of each word, an exact one where there is one."""
     chosen: dict[int, Mark] = {}
-    exact = set()
+    exact: set[int] = set()
     for mark in window:
         _, _, word, is_exact = mark
         if word not in (exact if is_exact else chosen):

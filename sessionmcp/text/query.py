@@ -13,6 +13,7 @@ LONGEST_QUERY = 10_000
 _MOST_WORDS = 64
 _DEEPEST = 8
 _SENTENCE_WORDS = 5
+_BROAD_LETTERS = 2
 _OPERATORS = ("AND", "OR", "NOT")
 _PHRASE_OR_WORD = r'\(*"[^"]*"\*?\)*(?![^\s(])|\S+'
 _SENTENCE_PUNCTUATION = "?!.,;:'\"`…？！。，；：、"
@@ -74,6 +75,18 @@ class Query(NamedTuple):
     @property
     def words(self) -> tuple[Word, ...]:
         return tuple(word for clause in self.clauses for word in clause.words)
+
+    @property
+    def has_prefix(self) -> bool:
+        return any(word.is_prefix for word in self.words)
+
+    @property
+    def is_broad(self) -> bool:
+        """Whether it holds only prefixes like `t*`. FTS5 gathers much of the index at each pass over one."""
+        return all(
+            word.is_prefix and word.typed.isascii() and len(word.typed) <= _BROAD_LETTERS
+            for word in self.words
+        )
 
     def match(self, clauses: Iterable[Clause] | None = None) -> str:
         """All of `clauses`, by default the query's own, and none of the excluded."""

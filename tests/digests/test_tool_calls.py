@@ -1,8 +1,10 @@
 import pytest
 
+from sessionmcp.ops.sessions import tool_calls
 from sessionmcp.ops.sessions.tool_calls import find_tool_calls
 from sessionmcp.render.sessions.tool_calls import render_tool_calls
 from sessionmcp.render.style import Style
+from sessionmcp.store.archive import calls, matching
 
 FORK = "00000000-0000-4000-8000-000000000001"
 
@@ -166,6 +168,37 @@ def test_a_common_pattern_gives_the_latest_whatever_order_they_were_indexed_in(c
     for _ in range(800):
         old.bash("make", "make: done")
     assert hits("make")[0]["call"] == "make latest"
+
+
+@pytest.mark.parametrize("few", [1, 100])
+def test_a_tool_gives_the_same_calls_whether_rare_or_common(hits, history, monkeypatch, few):
+    monkeypatch.setattr(calls, "_FEW", few)
+    history.session().user("Go").bash("make issue", "no rule", error=True)
+    history.session().user("Go").tool("mcp__git_hub__create_issue", {"title": "crash"}, "denied", error=True)
+    history.session().user("Go").tool("mcp__git_hub__list_issues", {"state": "open"}, "none")
+    history.session().user("Go").tool("mcp__gitXhub__list_issues", {"state": "open"}, "none", error=True)
+
+    def tools(*words):
+        return sorted(hit["tool"].rpartition("__")[2] for hit in hits(*words))
+
+    assert tools("--tool", "GIT_HUB") == ["create_issue", "list_issues"]
+    assert tools("--tool", "git_hub", "--errors") == tools("crash", "--tool", "git_hub") == ["create_issue"]
+    assert tools("--tool", "bash", "--errors") == ["Bash"]
+    assert tools("--tool", "git") == tools("--tool", "%") == tools("--tool", "x" * 60_000) == []
+
+
+@pytest.mark.parametrize("pattern", ["make", "mak*"])
+@pytest.mark.parametrize("most_sought", [1, 100])
+@pytest.mark.parametrize("sessions_per_seek", [0, 100])
+def test_every_way_of_reading_a_common_pattern_gives_the_latest(
+    hits, history, monkeypatch, pattern, most_sought, sessions_per_seek
+):
+    monkeypatch.setattr(tool_calls, "_MOST_MATCHES", 4)
+    monkeypatch.setattr(tool_calls, "_MOST_SOUGHT", most_sought)
+    monkeypatch.setattr(matching, "_SESSIONS_PER_SEEK", sessions_per_seek)
+    for day in range(10, 22):
+        history.session(at=f"2026-05-{day}T09:00:00Z").user("Go").bash(f"{pattern} {day}").bash("ls")
+    assert [hit["call"] for hit in hits(pattern)] == [f"{pattern} {day}" for day in range(21, 11, -1)]
 
 
 def test_a_models_answer_is_bounded(cli, settings, history):

@@ -81,6 +81,14 @@ def test_the_words_as_typed_lead_however_many_share_their_stems(history, ranked)
     assert ranked("organization experiments")[0] == wanted
 
 
+def test_a_common_word_still_decides_between_messages_with_a_rare_one(history, ranked, monkeypatch):
+    monkeypatch.setattr(partial_matches, "_ENOUGH_MESSAGES", 1)
+    wanted = chat(history, "the webhook has retries", "ok")
+    for index in range(70):
+        chat(history, "webhook" if index < 30 else "retries", "ok")
+    assert ranked("why do the webhook retries need zeppelins?")[0] == wanted
+
+
 def test_old_sessions_are_found_where_every_word_is_common(history, ranked, monkeypatch):
     for bound in ("_SAMPLE", "_MOST_IDS", "_MOST_TOGETHER"):
         monkeypatch.setattr(partial_matches, bound, 10)

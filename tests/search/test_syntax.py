@@ -27,6 +27,7 @@ RED, GREEN, PLUM = "red apple pie", "green apple tart", "pie with red plum"
         ('("red plum" OR green) NOT pie', {GREEN}),
         ("green apple OR red plum", {GREEN, PLUM}),
         ("ap*", {RED, GREEN}),
+        ("ap* gr*", {GREEN}),
         ("apple missing NOT tart", {RED}),
         ('"apple pie', {RED}),
         ("((apple pie", {RED}),

@@ -48,9 +48,11 @@ def best_first(scores: Mapping[int, float]) -> list[int]:
 
 
 def complete_matches(matcher: Matcher, query: Query, most: int = MOST_SCORED) -> Evidence:
-    found = matcher.scored(query.match(), most)
+    # BM25 takes a second pass, and how often words start with a letter or two says nothing.
+    match = query.match()
+    found = dict.fromkeys(matcher.ids(match, most), 0.0) if query.is_broad else matcher.scored(match, most)
     scores = {id: (score + _FLOOR) * KIND_WEIGHTS[id & KIND_MASK] for id, score in found.items()}
-    if len(scores) > 1 and len(query.clauses) == len(query.words) > 1:
+    if len(scores) > 1 and len(query.clauses) == len(query.words) > 1 and not query.is_broad:
         typical = sum(scores.values()) / len(scores)
         for id in matcher.ids(query.match_near(NEAR_TOKENS), most):
             scores[id] = scores.get(id, typical) * _NEAR_BONUS

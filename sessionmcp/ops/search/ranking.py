@@ -3,10 +3,10 @@
 import os
 import time
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 from sessionmcp.light_typing import NamedTuple
-from sessionmcp.model import KINDS, Filter, Kind
+from sessionmcp.model import Filter
 from sessionmcp.ops.search.evidence import Evidence, best_first, complete_matches
 from sessionmcp.ops.search.judging import Match, judged
 from sessionmcp.ops.search.shortlist import READ_PER_SESSION, Shortlist
@@ -65,12 +65,12 @@ def rank_sessions(
     return rank_evidence(db, *partial_matches(db, matcher, query, limit), limit)
 
 
-def history_matcher(db: Database, filter: Filter, kinds: Sequence[Kind] = KINDS) -> Matcher:
+def history_matcher(db: Database, filter: Filter) -> Matcher:
     """Without the words of turns still under way, which would be the best match for their own question.
 
     What their tools found stays, since that is news.
     """
-    matcher = Matcher(db, filter, kinds)
+    matcher = Matcher(db, filter)
     caller = os.environ.get("CLAUDE_CODE_SESSION_ID")
     now = int(time.time())
     running = sessions_ended_between(db, now - _RUNNING_SECONDS, now + _RUNNING_SECONDS, _MOST_RUNNING)

@@ -109,10 +109,11 @@ def evolution(settings: Settings, text: str, filter: Filter, per_month: int = QU
     per_month = checked_limit(per_month, 10)
     with open_archive(settings) as db:
         matcher = history_matcher(db, filter)
-        by_month = _matches_by_month(db, matcher.ids(query.match(), -1) if query.clauses else [])
+        by_month = _matches_by_month(db, matcher.all_ids(query.match()) if query.clauses else [])
         if not by_month:
             return _loose_evolution(db, query, filter, per_month)
-        prompts = history_matcher(db, filter, _TALK[:1]).scored(query.match(), MOST_SCORED)
+        matcher.keep_kinds(_TALK[:1])
+        prompts = {} if query.is_broad else matcher.scored(query.match(), MOST_SCORED)
         months = [
             Month(month, len({root for root, _ in held}), _month_hits(db, query, held, prompts, per_month))
             for month, held in sorted(by_month.items())[-_MOST_MONTHS:]
@@ -123,7 +124,6 @@ def evolution(settings: Settings, text: str, filter: Filter, per_month: int = QU
 
 def _matches_by_month(db: Database, ids: list[int]) -> dict[str, list[_Held]]:
     """Most sessions lie within one month, which spares looking up the time of each message."""
-    ids.reverse()
     by_session: dict[int, list[int]] = {}
     start = 0
     while start < len(ids):
@@ -131,11 +131,14 @@ def _matches_by_month(db: Database, ids: list[int]) -> dict[str, list[_Held]]:
         end = bisect_left(ids, session + 1 << SESSION_SHIFT, start)
         by_session[session], start = ids[start:end], end
     by_month: defaultdict[str, list[_Held]] = defaultdict(list)
-    month_at_midnight = cache(lambda day: _month(day * _DAY))
+
+    @cache
+    def month_all_day(day: int) -> str | None:
+        month = _month(day * _DAY)
+        return month if month == _month((day + 1) * _DAY) else None
 
     def month_of(at: int) -> str:
-        month: str = month_at_midnight(at // _DAY)
-        return month if month == month_at_midnight(at // _DAY + 1) else _month(at)
+        return month_all_day(at // _DAY) or _month(at)
 
     for session, root, started, ended in session_times(db, by_session):
         if (month := month_of(started)) == month_of(ended):
@@ -164,7 +167,7 @@ def _month_hits(
             if root in found or (kinds == _TALK[:1] and session_of(ids[0]) != root):
                 continue
             if wanted := [id for id in ids if id & KIND_MASK in codes]:
-                best = max(wanted, key=lambda id: prompts.get(id, 0))
+                best = max(wanted, key=lambda id: prompts.get(id, 0)) if wanted[1:] else wanted[0]
                 scores[best] = 1 + prompts.get(best, 0) + log(len(wanted))
         scores = {id: scores[id] for id in nlargest(most, scores, key=scores.__getitem__)}
         evidence = Evidence(scores, frozenset(scores), False)

@@ -137,7 +137,7 @@ class FixFinder:
                     ids.update(calls.call_ids(self._db, member, [failed.action], first=first))
                 continue
             if (key := (query.match(), family)) not in self._matches:
-                self._matches[key] = self._matcher.ids(query.match(), -1, family)
+                self._matches[key] = self._matcher.ids_within(query.match(), family)
             ids.update(self._matches[key])
         nearest = sorted(id for id in ids if id > failed.id_ and session_of(id) == own)[: _MOST_RETRIES + 1]
         timed = calls.times_of(self._db, [*nearest, *(id for id in ids if session_of(id) != own)])

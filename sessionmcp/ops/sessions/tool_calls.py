@@ -1,7 +1,6 @@
 """Finding tool calls by what was run or what came back, and for each failure what fixed it."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator
 from itertools import chain
 
@@ -15,21 +14,21 @@ from sessionmcp.ops.sessions.fixes import Fix, FixFinder
 from sessionmcp.store.archive import calls
 from sessionmcp.store.archive.activity import latest_first
 from sessionmcp.store.archive.calls import Candidate, Exchange, Sort, exchanges
-from sessionmcp.store.archive.matching import Matcher
-from sessionmcp.store.archive.schema import SESSION_SHIFT, open_archive
+from sessionmcp.store.archive.matching import Matcher, ids_of_session
+from sessionmcp.store.archive.schema import open_archive
 from sessionmcp.store.archive.sessions import session_condition
 from sessionmcp.store.database import Database
 from sessionmcp.text.clean import printable
 from sessionmcp.text.clip import one_line
 from sessionmcp.text.excerpts import excerpt_of
 from sessionmcp.text.outcomes import Outcome, telling_part
-from sessionmcp.text.query import Query, Word, parse_query
+from sessionmcp.text.query import Word, parse_query
 from sessionmcp.text.shell import command_of
 from sessionmcp.text.terms import fold
 
 CALL_LIMIT, _MOST_CALLS = 10, 500
 _KINDS: tuple[Kind, ...] = ("tool_call", "tool_result", "tool_error")
-_MOST_MATCHES, _MOST_SOUGHT = 1500, 2048
+_MOST_MATCHES, _MOST_SOUGHT = 1500, 512
 # How many calls are read in vain, for a literal match or for a failure that a pipe hid.
 _PATIENCE = 120
 _CALL_CHARACTERS, _OUTPUT_CHARACTERS = 240, 320
@@ -101,7 +100,11 @@ class _Search:
         self._needle = r"\s+".join(map(re.escape, fold(pattern).split()))
         self._sessions = session_condition(db, filter)
         self._matcher = Matcher(db, filter, _KINDS)
+        self._sorts: list[Sort] = ["errors", "commands"] if errors_only else ["calls"]
         if tool:
+            if (using := calls.sessions_with_few(db, tool, self._sorts)) is not None:
+                self._sessions = self._sessions.among(using)
+                self._matcher.keep_sessions(using)
             self._matcher.keep_tool(tool)
         self._asked: set[str] = set()
         self._seen: set[int] = set()
@@ -178,34 +181,30 @@ class _Search:
         if not query.clauses or query.match() in self._asked:
             return
         self._asked.add(query.match())
-        ids = self._matcher.ids(query.match(), _MOST_MATCHES)
+        # FTS5 gathers all the matches of a prefix, however few are asked for.
+        whole = self._matcher.all_ids(query.match()) if query.has_prefix else None
+        ids = self._matcher.ids(query.match(), _MOST_MATCHES) if whole is None else whole
         if len(ids) < _MOST_MATCHES:
             yield self._candidates(ids)
             return
-        for ids in self._latest_matches(query):
+        for ids in self._latest_matches(query.match(), whole):
             for start in range(0, len(ids), _MOST_MATCHES):
                 yield self._candidates(ids[start : start + _MOST_MATCHES])
 
-    def _latest_matches(self, query: Query) -> Iterator[list[int]]:
+    def _latest_matches(self, match: str, whole: list[int] | None) -> Iterator[list[int]]:
         """A common pattern is usually settled by the latest sessions. If not, one query reads the rest."""
-        # FTS5 gathers all the matches of a prefix, however few are asked for.
-        is_prefix = any(word.is_prefix for word in query.words)
-        held: defaultdict[int, list[int]] = defaultdict(list)
-        is_whole = False
         for sessions in latest_first(self._db, self._sessions):
-            if not is_whole:
-                is_whole = is_prefix or len(sessions) > _MOST_SOUGHT
-                for id in self._matcher.ids(query.match(), -1, None if is_whole else sessions):
-                    held[id >> SESSION_SHIFT].append(id)
-            yield [id for session in sessions for id in held.get(session, ())]
+            if whole is None and len(sessions) > _MOST_SOUGHT:
+                whole = self._matcher.all_ids(match)
+            ids = whole or sorted(self._matcher.ids_within(match, sessions))
+            yield [id for session in sessions for id in reversed(ids_of_session(ids, session))]
 
     def _latest(self) -> Iterator[list[Candidate]]:
         most = 3 * _PATIENCE + self._wanted
         for sessions in latest_first(self._db, self._sessions):
-            sorts: list[Sort] = ["errors", "commands"] if self._errors_only else ["calls"]
             found = (
                 calls.latest_ids(self._db, sessions, self._tool, self._filter, most, sort)
-                for sort in sorts
+                for sort in self._sorts
                 if self.is_exhaustive or sort == "errors"
             )
             yield self._candidates(list(chain.from_iterable(found)))

@@ -13,11 +13,11 @@ from sessionmcp.store.archive.messages import (
 )
 from sessionmcp.store.archive.schema import KIND_BITS, KIND_MASK, LAST_POSITION, SESSION_SHIFT, id_range
 from sessionmcp.store.archive.sessions import Condition
-from sessionmcp.store.database import Database, column, rows
+from sessionmcp.store.database import Database, column, integers, rows
 
 Sort = Literal["calls", "commands", "errors"]
 
-_READ_AT_ONCE = 200
+_READ_AT_ONCE, _FEW = 200, 3000
 _IS_CALL = kind_clause("m.id", ["tool_call"])
 _IS_ERROR = kind_clause("m.id", ["tool_error"])
 # Calls made together are answered together, so a result is never far from its call. Only a subagent's
@@ -96,15 +96,22 @@ def commands_among(db: Database, ids: Iterable[int]) -> list[int]:
     return column(db, sql)
 
 
+def sessions_with_few(db: Database, tool: str, sorts: Iterable[Sort]) -> set[int] | None:
+    """Those that hold a tool's messages of these sorts. None where there are too many to narrow a search."""
+    sql = f"""SELECT id >> {SESSION_SHIFT} FROM messages AS m
+        WHERE {tool_clause("tool", tool)} AND ({" OR ".join(map(_is_of, sorts))}) LIMIT {_FEW}"""
+    found = integers(db, sql)
+    return set(found) if len(found) < _FEW else None
+
+
 def latest_ids(
     db: Database, sessions: Sequence[int], tool: str | None, filter: Filter, limit: int, sort: Sort
 ) -> list[int]:
     """Each session's last messages of one sort."""
-    wanted = {"calls": _IS_CALL, "commands": f"{_IS_CALL} AND {_does(['run'])}", "errors": _IS_ERROR}[sort]
     sql = f"""SELECT latest.id FROM sessions AS s JOIN messages AS latest ON latest.id IN (
             SELECT id FROM messages AS m
             WHERE id >= s.number << {SESSION_SHIFT} AND id < (s.number + 1) << {SESSION_SHIFT}
-            AND {wanted} AND {_passes(tool, filter)} ORDER BY id DESC LIMIT ?)
+            AND {_is_of(sort)} AND {_passes(tool, filter)} ORDER BY id DESC LIMIT ?)
         WHERE s.number IN ({number_list(sessions)})"""
     return column(db, sql, (limit,))
 
@@ -129,6 +136,10 @@ def doings(
         AND ({_IS_CALL} AND {_does(["run", "write"])} OR {kind_clause("id", ["user_instruction"])})
         ORDER BY id"""
     return rows(db, sql, (*id_range(session, first, last), since, until))
+
+
+def _is_of(sort: Sort) -> str:
+    return {"calls": _IS_CALL, "commands": f"{_IS_CALL} AND {_does(['run'])}", "errors": _IS_ERROR}[sort]
 
 
 def _does(actions: Sequence[Action]) -> str:

@@ -1,5 +1,6 @@
 """Running full-text queries within a filter."""
 
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 
 from sessionmcp.light_typing import NamedTuple
@@ -45,6 +46,12 @@ class Matcher:
                 _dated(db, filter.since or 0, _END if filter.until is None else filter.until)
             )
 
+    def keep_kinds(self, kinds: Iterable[Kind]) -> None:
+        self._clauses.insert(0, kind_clause("search.rowid", kinds))
+
+    def keep_sessions(self, sessions: Collection[int]) -> None:
+        self._clauses.append(_among(sessions))
+
     def keep_tool(self, tool: str) -> None:
         self._clauses.append(f"(SELECT {tool_clause('tool', tool)} FROM messages WHERE id = search.rowid)")
 
@@ -63,12 +70,18 @@ class Matcher:
         return integers(self._db, self._sql("rowid", sessions), (match, limit))
 
     def ids_within(self, match: str, sessions: Collection[int]) -> list[int]:
-        """Every match in a few sessions. Where they lie far apart, seeking each beats reading on."""
-        if max(sessions, default=0) - min(sessions, default=0) < _SESSIONS_PER_SEEK * len(sessions):
+        """Every match in these sessions. Where they lie far apart, seeking each beats reading on."""
+        reach = max(sessions, default=0) - min(sessions, default=0)
+        # FTS5 would gather all the matches of a prefix again for each seek.
+        if reach <= _SESSIONS_PER_SEEK * len(sessions) or "*" in match:
             return self.ids(match, -1, sessions)
         sql = f"""SELECT search.rowid FROM json_each(?2) CROSS JOIN search WHERE {self._where(None)}
             AND search.rowid BETWEEN value << {SESSION_SHIFT} AND (value + 1 << {SESSION_SHIFT}) - 1"""
         return integers(self._db, sql, (match, f"[{number_list(sessions)}]"))
+
+    def all_ids(self, match: str) -> list[int]:
+        """In order, for `ids_of_session`."""
+        return self.ids(match, -1)[::-1]
 
     def words_held(self, words: Iterable[str]) -> list[str]:
         """Those that some message holds. They must be lower-case ASCII letters, which need no quoting."""
@@ -92,6 +105,12 @@ class Matcher:
         return " AND ".join(
             ["search MATCH ?1", *([] if sessions is None else [_among(sessions)]), *self._clauses]
         )
+
+
+def ids_of_session(ids: list[int], session: int) -> list[int]:
+    """A session's part of ids that are in order."""
+    start = bisect_left(ids, session << SESSION_SHIFT)
+    return ids[start : bisect_left(ids, session + 1 << SESSION_SHIFT, start)]
 
 
 def roots_of(db: Database, sessions: Iterable[int]) -> dict[int, int]:

@@ -54,6 +54,9 @@ class Condition(NamedTuple):
     clause: str
     values: tuple[Any, ...]
 
+    def among(self, sessions: Iterable[int]) -> "Condition":
+        return Condition(f"{self.clause} AND s.number IN ({number_list(sessions)})", self.values)
+
 
 _SESSIONS = """
 SELECT s.*, coalesce((SELECT gone FROM transcripts WHERE key = s.transcript), 1) AS gone,
