@@ -11,6 +11,9 @@ import statistics
 import subprocess
 import tempfile
 import time
+from collections import Counter
+from collections.abc import Iterable
+from itertools import cycle, islice
 from pathlib import Path
 from typing import Any
 
@@ -75,7 +78,36 @@ def _calls(queries: dict[str, list[str]], sessions: list[Any], name: str, finger
     calls["lookup_secret"] = "lookup_secret", [{"fingerprint": fingerprint}] * _CALLS
     for tool in ("list_sessions", "list_duplication", "list_credentials", "index_stats"):
         calls[tool] = tool, [{}] * _CALLS
-    return calls
+    return calls | _awkward_calls(queries, mixed, sessions)
+
+
+def _awkward_calls(queries: dict[str, list[str]], mixed: list[str], sessions: list[Any]) -> Calls:
+    """The arguments that cost most: broad filters, words in most messages, and a long way to a few hits."""
+    largest = max(sessions, key=lambda session: session["messages"])["session_id"]
+    project = Counter(session["project"] for session in sessions).most_common(1)[0][0]
+    common = queries["common words"]
+    filters = [{"project": project}, {"since": "2000"}, {"kind": "title"}, {"session": largest}]
+    tools = ("Bash", "Glob", "WebSearch", "Skill", "NeverUsed")
+    sorts: dict[str, Iterable[dict[str, Any]]] = {
+        "search_sessions, filtered": ({"query": q} | filter for q, filter in zip(mixed, cycle(filters))),
+        "search_sessions, phrases": ({"query": f'"{text}"'} for text in queries["nearby words"]),
+        "search_sessions, misspelt": ({"query": t[0] + t[2] + t[1] + t[3:]} for t in queries["nearby words"]),
+        "search_sessions, CJK": ({"query": text} for text in ("的", "数据库", "テストを実行する")),
+        "search_sessions, limit 100": ({"query": text, "limit": 100} for text in mixed),
+        **{
+            f"search_sessions, prefix of {size}": [{"query": f"{word[:size]}*"} for word in common]
+            for size in (3, 2, 1)
+        },
+        "find_tool_call, one tool": ({"pattern": p, "tool": tool} for p, tool in zip(mixed, cycle(tools))),
+        "find_tool_call, a tool's errors": ({"tool": tool, "errors_only": True} for tool in tools),
+        "find_tool_call, limit 500": ({"pattern": text, "limit": 500} for text in mixed),
+        "track_evolution, common words": ({"topic": word} for word in ("the", "and", *common[:8])),
+        "get_session, largest": ({"session_id": largest, "match": word, "limit": 1000} for word in common),
+        "list_sessions, limit 10,000": [{"project": "all", "limit": 10_000}],
+    }
+    return {
+        label: (label.partition(",")[0], list(islice(cycle(each), _CALLS))) for label, each in sorts.items()
+    }
 
 
 async def _time_tools(settings: Settings, environment: dict[str, str], calls: Calls) -> None:
