@@ -4,6 +4,7 @@ import re
 from array import array
 from collections import Counter
 from collections.abc import Iterable, Set
+from functools import cache
 from hashlib import blake2b
 from itertools import compress, product
 from operator import itemgetter
@@ -37,7 +38,6 @@ _KEYWORDS = frozenset(
 )
 _MODIFIERS = frozenset(b"const final let mut val var".split())
 _CONSTANTS = frozenset(b"true false True False null nil None NULL nullptr undefined".split())
-_OPERATORS = [bytes(run) for size in (1, 2, 3) for run in product(b"-+*%=<>!&|^?:", repeat=size)]
 _first_byte = itemgetter(0)
 
 # Sets of bytes are spelled out, which `re` tests faster than `\w` and `\s`.
@@ -66,7 +66,8 @@ class ShapeReader:
     def __init__(self, language: str, reserved: Set[bytes]) -> None:
         self._tokens = _token_pattern(language).findall
         self._classes = {
-            **{token: _own_class(token) for token in (*_OPERATORS, b".", *_KEYWORDS & reserved)},
+            **_operator_classes(),
+            **{token: _own_class(token) for token in (b".", *_KEYWORDS & reserved)},
             **dict.fromkeys(_CONSTANTS, LITERAL),
             **dict.fromkeys(_MODIFIERS & reserved, NOTHING),
         }
@@ -110,6 +111,12 @@ def _token_pattern(language: str) -> re.Pattern[bytes]:
         b"prose": b"|".join(opening + _PROSE[opening] for opening in openings),
     }
     return re.compile(_TOKEN % parts)
+
+
+@cache
+def _operator_classes() -> dict[bytes, int]:
+    operators = (bytes(run) for size in (1, 2, 3) for run in product(b"-+*%=<>!&|^?:", repeat=size))
+    return {operator: _own_class(operator) for operator in operators}
 
 
 def _own_class(token: bytes) -> int:

@@ -120,7 +120,7 @@ def _refresh(settings: Settings, force: bool, report: ProgressReport) -> Work:
 def _read(
     settings: Settings, gate: "Gate", changes: list[Change], total: int, report: ProgressReport
 ) -> "Saved":
-    from sessionmcp.ingest.transcripts.saving import apply_stray_titles, save_batches
+    from sessionmcp.ingest.transcripts.saving import save_batches
     from sessionmcp.ingest.transcripts.workers import prepared_batches
     from sessionmcp.ingest.upkeep.retention import standing_tombstones, without_pruned
 
@@ -128,10 +128,7 @@ def _read(
         buried = standing_tombstones(index, changes)
     with prepared_batches(gate, changes, total) as batches:
         wanted = without_pruned(batches, buried) if buried else batches
-        saved = save_batches(settings, gate, _reported(wanted, total, report), total)
-    with writing(settings, INDEX) as index:
-        apply_stray_titles(index)
-    return saved
+        return save_batches(settings, gate, _reported(wanted, total, report), total)
 
 
 def _reported(batches: Iterable["Batch"], total: int, report: ProgressReport) -> Iterator["Batch"]:

@@ -26,9 +26,9 @@ from sessionmcp.store.vault import VAULT
 
 # Few large commits index fastest; frequent ones show readers the progress and lose less to a crash.
 _COMMIT_CHARACTERS, _COMMIT_SECONDS = 6_000_000, 1.0
-# Nothing runs beside the last commit, so it is kept small: this many bytes take as long to read as
-# a full commit takes to write.
-_LAST_COMMIT_BYTES = 20 << 20
+# Nothing runs beside the last commit, so it is kept small: about as much as the workers read
+# while the one before it is written.
+_LAST_COMMIT_BYTES = 16 << 20
 
 
 class Saved:
@@ -61,10 +61,11 @@ def save_batches(settings: Settings, gate: Gate, batches: Iterable[Batch], unrea
                             break
                     record_sightings(vault, gate, writer.take_sightings())
                 writer.appender.index()
+        _apply_stray_titles(index)
     return writer.saved
 
 
-def apply_stray_titles(index: Database) -> None:
+def _apply_stray_titles(index: Database) -> None:
     appender = Appender(index)
     with index:
         for session_id, title in dict(appending.take_stray_titles(index)).items():

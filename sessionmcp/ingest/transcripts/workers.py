@@ -16,10 +16,10 @@ from sessionmcp.secrets.gate import Gate
 _WORTH_FORKING_BYTES = 8 << 20
 _MOST_WORKERS = 4
 # The writer works faster through many batches in a row than when it is woken for each.
-_SHARE_BYTES, _PARCEL_BYTES = 2 << 20, 1 << 20
+_SHARE_BYTES = 2 << 20
 # How far a worker may run ahead, which keeps it busy while the writer commits.
-_PARCELS_AHEAD = 20
-# Their numbers take two bytes each, and must fit the smallest pipe.
+_PARCEL_BYTES, _PARCELS_AHEAD = 1 << 20, 20
+# Shares' numbers take two bytes each, and must fit the smallest pipe.
 _MOST_SHARES = 2000
 
 _Share = list[Change]
@@ -71,8 +71,10 @@ def _tickets(count: int) -> IO[bytes]:
 
 
 def _stop(process: int) -> None:
-    os.kill(process, signal.SIGKILL)
-    os.waitpid(process, 0)
+    # Whoever started us may have left SIGCHLD ignored, and then the system collects children itself.
+    with suppress(ProcessLookupError, ChildProcessError):
+        os.kill(process, signal.SIGKILL)
+        os.waitpid(process, 0)
 
 
 def _received(receivers: Sequence[IO[bytes]], count: int) -> Iterator[Batch]:
@@ -136,8 +138,11 @@ def _to_send(gate: Gate, shares: list[_Share], tickets: IO[bytes]) -> Iterator[i
         for change in shares[number]:
             for batch in maker.batches(change):
                 batches.append(batch)
-                if (size := size + batch.characters) >= _PARCEL_BYTES:
+                # Side files make a batch larger than its lines, and whole files larger than its terms.
+                size += max(batch.characters, batch.bytes_read)
+                if size >= _SHARE_BYTES:
                     yield batches
                     batches, size = [], 0
-        yield batches
+        if batches:
+            yield batches
     yield None
