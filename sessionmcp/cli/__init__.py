@@ -7,6 +7,8 @@ import sys
 
 # Objects between collections. At Python's default, a search spends a tenth of its time collecting nothing.
 _COLLECT_EVERY = 50_000
+# Until it has freed a block this large, glibc hands memory back after each unpacking, only to ask again.
+_KEPT_BYTES = 1 << 20
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -18,6 +20,7 @@ def main(argv: list[str] | None = None) -> int:
 def whole_process() -> int:
     """`main`, tuned for a short life."""
     gc.set_threshold(_COLLECT_EVERY)
+    bytes(_KEPT_BYTES)
     finished: list[int] = []
     # Registered first, it runs last: after threads have ended and libraries have cleaned up.
     atexit.register(_skip_teardown, finished)

@@ -89,6 +89,18 @@ def test_a_common_word_still_decides_between_messages_with_a_rare_one(history, r
     assert ranked("why do the webhook retries need zeppelins?")[0] == wanted
 
 
+def test_a_much_weaker_message_is_quoted_only_within_its_session(history, cli, ranked):
+    wanted = chat(history, "hi", "ok", "the webhook drops retries", "a", "b", "c", "d", "it drops")
+    chat(history, "webhook", "ok")
+    question = "why does the webhook drop retries?"
+    assert ranked(question)[0] == wanted
+
+    def quoted(*options):
+        return [quote["position"] for quote in cli.json("search", question, *options)["hits"][0]["quotes"]]
+
+    assert (quoted(), quoted("--session", wanted)) == ([3], [3, 8])
+
+
 def test_old_sessions_are_found_where_every_word_is_common(history, ranked, monkeypatch):
     for bound in ("_SAMPLE", "_MOST_IDS", "_MOST_TOGETHER"):
         monkeypatch.setattr(partial_matches, bound, 10)

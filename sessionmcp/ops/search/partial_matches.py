@@ -20,7 +20,7 @@ from sessionmcp.text.word_forms import other_forms
 
 # These bound the work, whatever the archive's size.
 _SAMPLE, _MOST_IDS, _MOST_COMPLETE, _MOST_TOGETHER, _MOST_ARRANGED = 300, 8000, 400, 150, 30
-_MOST_TERMS, _MOST_COMMON, _ENOUGH_MESSAGES, _LEAST_LEADERS, _ANCHORS = 16, 5, 1000, 20, 8
+_MOST_TERMS, _MOST_COMMON, _ENOUGH_MESSAGES, _LEAST_LEADERS, _ANCHORS = 16, 5, 500, 20, 8
 
 _NEIGHBOURS = ((0, 1.0), (-1, 0.7), (1, 0.7), (-2, 0.4), (2, 0.4))
 _TITLE_SHARE, _RECALL_SHARE = 0.5, 0.3

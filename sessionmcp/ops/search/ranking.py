@@ -19,7 +19,7 @@ from sessionmcp.text.query import Query
 
 __all__ = ["Match", "RankedSession", "Ranking", "history_matcher", "rank_evidence", "rank_sessions"]
 
-_LEAST_READ = 12
+_LEAST_READ, _CONTENDING_SHARE = 12, 0.8
 _RUNNING_SECONDS, _MOST_RUNNING = 15 * 60, 32
 
 
@@ -94,7 +94,7 @@ def rank_evidence(
     order = best_first(scores)
     # A partial match's score rests less on its text, and that text is mostly long.
     shortlist = Shortlist(db, roots, order, READ_PER_SESSION - bool(evidence.weights))
-    shortlist.read_leading(order, max(least_read, limit), limit)
+    shortlist.read_leading(_contenders(order, evidence, roots), max(least_read, limit), limit)
     complete = [id for id in order if id in evidence.complete]
     if evidence.weights:
         shortlist.read_leading(complete, limit, 1)
@@ -122,3 +122,16 @@ def rank_evidence(
     return Ranking(
         ranked, len(all_roots - (shortlist.ages.keys() - grouped.keys())), evidence.is_capped, evidence.date
     )
+
+
+def _contenders(order: list[int], evidence: Evidence, roots: Mapping[int, int]) -> list[int]:
+    """Without partial matches far behind their session's best, unless that one session is the answer."""
+    if not evidence.weights or len(set(roots.values())) == 1:
+        return order
+    scores = evidence.scores
+    best: dict[int, float] = {}
+    return [
+        id
+        for id in order
+        if scores[id] >= _CONTENDING_SHARE * best.setdefault(roots[id >> SESSION_SHIFT], scores[id])
+    ]

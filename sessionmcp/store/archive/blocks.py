@@ -47,17 +47,21 @@ def _packed(texts: Sequence[Redacted]) -> bytes:
 
 
 def read_texts(db: Database, messages: Iterable[int]) -> dict[int, Redacted]:
-    """From the last to the first, so that a block is split only as far as it is needed."""
+    """From the last to the first, so that a block is searched only as far as it is needed."""
     texts = {}
-    first_slot = 0
-    block: list[bytes] = []
+    first_slot, block = 0, b""
+    starts: list[int] = []
     for message in sorted(messages, reverse=True):
         slot = slot_of(message)
-        if not block or slot < first_slot:
+        if not starts or slot < first_slot:
             sql = "SELECT * FROM blocks WHERE first_slot <= ? ORDER BY first_slot DESC LIMIT 1"
             ((first_slot, data),) = rows(db, sql, (slot,))
-            block = unpack(data).split(SEPARATOR.encode(), slot - first_slot + 1)
-        texts[message] = Redacted(block[slot - first_slot].decode())
+            block, starts = unpack(data), [0]
+            for _ in range(slot - first_slot):
+                starts.append(block.index(ord(SEPARATOR), starts[-1]) + 1)
+        start = starts[slot - first_slot]
+        end = block.find(ord(SEPARATOR), start)
+        texts[message] = Redacted(block[start : end if end >= 0 else None].decode())
     return texts
 
 
