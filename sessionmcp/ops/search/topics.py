@@ -23,7 +23,7 @@ from sessionmcp.ops.search.ranking import (
     rank_sessions,
 )
 from sessionmcp.store.archive.matching import message_times, session_times
-from sessionmcp.store.archive.schema import KIND_MASK, SESSION_SHIFT, open_archive, session_of
+from sessionmcp.store.archive.schema import KIND_MASK, SESSION_SHIFT, open_archive
 from sessionmcp.store.database import Database
 from sessionmcp.text.query import Query, parse_query
 
@@ -109,11 +109,12 @@ def evolution(settings: Settings, text: str, filter: Filter, per_month: int = QU
     per_month = checked_limit(per_month, 10)
     with open_archive(settings) as db:
         matcher = history_matcher(db, filter)
-        by_month = _matches_by_month(db, matcher.all_ids(query.match()) if query.clauses else [])
-        if not by_month:
+        ids = matcher.all_ids(query.match()) if query.clauses else []
+        if not ids:
             return _loose_evolution(db, query, filter, per_month)
         matcher.keep_kinds(_TALK[:1])
         prompts = {} if query.is_broad else matcher.scored(query.match(), MOST_SCORED)
+        by_month = _matches_by_month(db, ids)
         months = [
             Month(month, len({root for root, _ in held}), _month_hits(db, query, held, prompts, per_month))
             for month, held in sorted(by_month.items())[-_MOST_MONTHS:]
@@ -160,13 +161,13 @@ def _month_hits(
     for kinds in (_TALK[:1], _TALK, KINDS):
         if len(found) >= (1 if kinds == KINDS else limit):
             break
-        codes = {KINDS.index(kind) for kind in kinds}
+        is_wanted, is_users = [kind in kinds for kind in KINDS], kinds == _TALK[:1]
         scores: dict[int, float] = {}
         for root, ids in held:
             # A subagent's prompts come from the agent that started it.
-            if root in found or (kinds == _TALK[:1] and session_of(ids[0]) != root):
+            if root in found or (is_users and ids[0] >> SESSION_SHIFT != root):
                 continue
-            if wanted := [id for id in ids if id & KIND_MASK in codes]:
+            if wanted := [id for id in ids if is_wanted[id & KIND_MASK]]:
                 best = max(wanted, key=lambda id: prompts.get(id, 0)) if wanted[1:] else wanted[0]
                 scores[best] = 1 + prompts.get(best, 0) + log(len(wanted))
         scores = {id: scores[id] for id in nlargest(most, scores, key=scores.__getitem__)}

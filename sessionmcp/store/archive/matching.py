@@ -81,7 +81,8 @@ class Matcher:
 
     def all_ids(self, match: str) -> list[int]:
         """In order, for `ids_of_session`."""
-        return self.ids(match, -1)[::-1]
+        sql = f"SELECT rowid FROM search WHERE {self._where(None)} ORDER BY rowid"
+        return integers(self._db, sql, (match,))
 
     def words_held(self, words: Iterable[str]) -> list[str]:
         """Those that some message holds. They must be lower-case ASCII letters, which need no quoting."""
@@ -137,10 +138,10 @@ def session_ages(db: Database, sessions: Iterable[int]) -> dict[int, tuple[bool,
     return {number: (is_fork, started, ended) for number, is_fork, started, ended in rows(db, sql)}
 
 
-def session_times(db: Database, sessions: Iterable[int]) -> list[tuple[int, int, int, int]]:
+def session_times(db: Database, sessions: Collection[int]) -> list[tuple[int, int, int, int]]:
     """The number, root, start and end of each."""
     sql = f"""SELECT number, root, coalesce(started, 0), coalesce(ended, 0)
-        FROM sessions WHERE number IN ({number_list(sessions)})"""
+        FROM sessions WHERE {_one_of("number", sessions)}"""
     return rows(db, sql)
 
 
