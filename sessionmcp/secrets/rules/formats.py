@@ -285,6 +285,13 @@ FORMATS = (
     Format("shippo", "SHIPPO_API_KEY", "shippo_(?:live|test)_", _alnum(40), "shippo_live_{hex:40}"),
     Format("easypost", "EASYPOST_API_KEY", "EZ[AT]K", _alnum(54), "EZAK{b62:54}"),
     Format("duffel", "DUFFEL_ACCESS_TOKEN", "duffel_(?:live|test)_", _url_safe(43), "duffel_live_{url:43}"),
+    Format(
+        "mercadopago",
+        "MERCADOPAGO_ACCESS_TOKEN",
+        "APP_USR-",
+        r"\d{6,}-\d{6}-[a-f\d]{32}-\d+",
+        "APP_USR-{digit:16}-{digit:6}-{hex:32}-{digit:9}",
+    ),
     # Messaging and mail
     Format(
         "slack",
@@ -314,6 +321,8 @@ FORMATS = (
     Format("resend", "RESEND_API_KEY", r"re_[A-Za-z0-9]{8}_", r"[A-Za-z\d]{24}", "re_{b62:8}_{b62:24}"),
     Format("mailersend", "MAILERSEND_API_KEY", r"mlsn\.", _alnum(30), "mlsn.{hex:64}"),
     Format("facebook", "FACEBOOK_ACCESS_TOKEN", "EAA", _url_safe(48), "EAAG{b62:150}"),
+    Format("onesignal", "ONESIGNAL_API_KEY", "os_v2_app_", _alnum(60), "os_v2_app_{lower:103}"),
+    Format("thethings", "TTN_API_KEY", r"NNSXS\.", _dotted(80), "NNSXS.{upper:39}.{upper:52}"),
     # Work tools
     Format("notion", "NOTION_TOKEN", "ntn_|secret_", _alnum(40), "ntn_{digit:11}{b62:35}"),
     Format("linear", "LINEAR_API_KEY", "lin_(?:api|oauth)_", _alnum(32), "lin_api_{b62:40}"),
@@ -333,6 +342,7 @@ FORMATS = (
         "00D{b62:12}!AQ{b62:94}",
         lead=r"00D\w{12,15}",
     ),
+    Format("riot", "RIOT_API_KEY", "RGAPI-", r"[a-f\d-]{36}", "RGAPI-{uuid}"),
     # Shapes that many providers share: DeepSeek, Moonshot, DashScope, SiliconFlow, ElevenLabs and others
     Format("generic:sk", "API_KEY", "sk[-_]", _url_safe(20), "sk-{hex:32}"),
     Format(

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from sessionmcp.secrets.rules.rule import Finding, compiled
 
 # A string value, up to its first escape.
-TRIGGER = r'": ?"[^"\\\n\x00]*\\["nu]'
+TRIGGER = r'": ?"[^"\\\n\x00]*\\["nu/]'
 
 _REST = r'(?>(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[\da-fA-F]{4})*)'
 _ESCAPE = r"\\u[dD][89abAB]..\\u[dD][c-fC-F]..|\\u....|\\."

@@ -69,7 +69,7 @@ def _confirm_signature(hit: Hit) -> Iterator[Finding]:
 
 
 def _confirm_webhook(service: str, hit: Hit) -> Iterator[Finding]:
-    path = hit.match(r"[\w/@-]{12,}[\w]-?", hit.at)
+    path = hit.match(r"[\w/@-]{12,}\w-?={0,2}(?!\w)", hit.at)
     if service == "generic" and hit.match(r"catch/|\d+/", hit.at):
         return
     if path is None or values.is_blank(path[0]) or not _could_be_hook(path[0]):
@@ -214,6 +214,7 @@ RULES = (
     _webhook(
         "ifttt", r"ifttt\.com/trigger/[\w/-]+/with/key/", "maker.ifttt.com/trigger/go/with/key/", "{b62:22}"
     ),
+    _webhook("nabucasa", r"hooks\.nabu\.casa/", "hooks.nabu.casa/", "{b62:120}"),
     _webhook("healthchecks", r"hc-ping\.com/", "hc-ping.com/", "{uuid}"),
     _webhook("bark", r"api\.day\.app/", "api.day.app/", "{b62:22}"),
     _webhook("infura", r"infura\.io/(?:ws/)?v3/", "mainnet.infura.io/v3/", "{hex:32}"),
