@@ -39,6 +39,5 @@ def is_wrong(case: Case, removed: list[tuple[int, int]]) -> bool:
     """Any character of a secret is left, or any character of a look-alike is gone."""
     if not case.secrets:
         return bool(removed)
-    return not all(
-        any(left <= start and end <= right for left, right in removed) for start, end in case.secrets
-    )
+    gone = {at for span in removed for at in range(*span)}
+    return not all(gone.issuperset(range(*secret)) for secret in case.secrets)

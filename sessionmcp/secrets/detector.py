@@ -7,6 +7,8 @@ from itertools import accumulate
 
 from sessionmcp.model import MARKER_CLOSE, MARKER_OPEN
 from sessionmcp.secrets.floods import ALWAYS_READ, without_floods
+from sessionmcp.secrets.guessing.cues import CUES
+from sessionmcp.secrets.guessing.guesses import guessed
 from sessionmcp.secrets.rules import json_strings
 from sessionmcp.secrets.rules.catalog import FORMAT_IDS, GUESS_IDS, RANKS, TRIGGERS
 from sessionmcp.secrets.rules.rule import Finding, Hit
@@ -18,8 +20,15 @@ __all__ = ["Detector", "Finding", "rules_stamp"]
 _MARKER = re.compile(f"{MARKER_OPEN}[0-9a-f]*{MARKER_CLOSE}")
 _ANY_MARKER = f"{MARKER_OPEN}{0:012}{MARKER_CLOSE}"
 _FURTHER_LOOKS = 3
-_BY_SHAPE = frozenset(index for index, (_, rule) in enumerate(TRIGGERS) if rule.id == "password-shaped")
-_JSON_STRING, _DEEPEST_JSON = len(TRIGGERS), 3
+_DEEPEST_JSON = 3
+_GUESS_REACH = 300
+# The rules' triggers come first, then the one for JSON strings, then the cues for guesses.
+_PATTERNS = (
+    *(trigger for trigger, _ in TRIGGERS),
+    json_strings.TRIGGER,
+    *(trigger for trigger, _ in CUES),
+)
+_JSON_STRING, _FIRST_GUESS = len(TRIGGERS), len(TRIGGERS) + 1
 
 
 class Detector:
@@ -31,7 +40,7 @@ class Detector:
             from sessionmcp.secrets.user_patterns import UserPatterns
 
             self._user_patterns = UserPatterns(user_patterns)
-        self._triggers = Triggers((*(trigger for trigger, _ in TRIGGERS), json_strings.TRIGGER), cache_folder)
+        self._triggers = Triggers(_PATTERNS, cache_folder)
 
     def find(self, text: str, path: str = "", expected: Sequence[Finding] = ()) -> list[Finding]:
         """In order. Secrets never overlap each other or a marker; a setting may enclose secrets.
@@ -52,28 +61,36 @@ class Detector:
             findings = _settled(text, findings + more)
         return findings
 
-    def _look(self, text: str, path: str, ends: list[tuple[int, int]], depth: int = 0) -> list[Finding]:
+    def matches_a_rule(self, text: str, path: str) -> bool:
+        """Whether `find` gives anything but guesses, which cost the most."""
+        ends = self._triggers.scan(text)
+        return bool((ends or self._user_patterns) and self._look(text, path, ends, guessing=False))
+
+    def _look(
+        self, text: str, path: str, ends: list[tuple[int, int]], depth: int = 0, guessing: bool = True
+    ) -> list[Finding]:
         findings: list[Finding] = []
         if len(ends) > ALWAYS_READ:
-            # A long list of names such as `user1001` holds no cue, so it is passed over and not removed.
-            words, _ = without_floods(text, [end for end in ends if end[1] in _BY_SHAPE])
-            ends, findings = without_floods(text, [end for end in ends if end[1] not in _BY_SHAPE])
+            # Guesses are given up on where their cues are dense, as in a list of names such as `user1001`.
+            words, _ = without_floods(text, [end for end in ends if end[1] >= _FIRST_GUESS])
+            ends, findings = without_floods(text, [end for end in ends if end[1] < _FIRST_GUESS])
             ends = sorted(ends + words)
         escapes = [at for at, index in ends if index == _JSON_STRING]
         if escapes:
             strings = json_strings.spans(text, escapes) if depth < _DEEPEST_JSON else []
             for start, end in strings:
                 inner = json_strings.unescaped(text[start:end])
-                if found := self._look(inner, "", self._triggers.scan(inner), depth + 1):
+                if found := self._look(inner, "", self._triggers.scan(inner), depth + 1, guessing):
                     findings += json_strings.moved(found, text[start:end], start)
             edges = [edge for span in strings for edge in span]
             ends = [
                 (at, index) for at, index in ends if index != _JSON_STRING and bisect_left(edges, at) % 2 == 0
             ]
-        findings += _confirmed(text, path, ends)
+        findings += _confirmed(text, path, [end for end in ends if end[1] < _FIRST_GUESS])
         if self._user_patterns:
             findings += self._user_patterns.find(text)
-        return _settled(text, findings) if findings else []
+        findings = _settled(text, findings) if findings else []
+        return _with_guesses(text, path, ends, findings) if guessing else findings
 
     def _look_past(self, findings: list[Finding], text: str, path: str) -> list[Finding]:
         """The secrets that show once `findings` are redacted, at their offsets in `text`."""
@@ -85,7 +102,13 @@ class Detector:
         redacted = _ANY_MARKER.join([*kept, text[starts[-1] :]])
         moved_starts = list(accumulate((len(piece) + len(_ANY_MARKER) for piece in kept), initial=0))
         more = []
-        for finding in self._look(redacted, path, self._triggers.scan(redacted)):
+        # A guess can only have changed near a marker.
+        ends = [
+            (at, index)
+            for at, index in self._triggers.scan(redacted)
+            if index < _FIRST_GUESS or MARKER_OPEN in redacted[max(0, at - _GUESS_REACH) : at + _GUESS_REACH]
+        ]
+        for finding in self._look(redacted, path, ends):
             piece = bisect_right(moved_starts, finding.start) - 1
             shift = starts[piece] - moved_starts[piece]
             if finding.role == "secret":
@@ -105,6 +128,17 @@ def _confirmed(text: str, path: str, ends: list[tuple[int, int]]) -> Iterator[Fi
                 if finding.role == "secret":
                     read_to[rule.id] = finding.end
                 yield finding
+
+
+def _with_guesses(
+    text: str, path: str, ends: list[tuple[int, int]], findings: list[Finding]
+) -> list[Finding]:
+    hits = [(at, CUES[index - _FIRST_GUESS][1]) for at, index in ends if index >= _FIRST_GUESS]
+    if not hits:
+        return findings
+    sure = [finding for finding in findings if finding.role == "secret" and finding.confident]
+    guesses = list(guessed(text, path, hits, sure))
+    return _settled(text, findings + guesses) if guesses else findings
 
 
 def _settled(text: str, findings: list[Finding]) -> list[Finding]:

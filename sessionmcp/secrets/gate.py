@@ -10,6 +10,7 @@ from sessionmcp.model import Redacted
 from sessionmcp.secrets.detector import Detector, Finding
 from sessionmcp.secrets.fingerprint import MARKER, fingerprint, marker
 from sessionmcp.secrets.found import Found, is_weak_but_wanted
+from sessionmcp.secrets.guessing.guesses import GUESS
 from sessionmcp.secrets.known import KnownValues, Match, Trace
 from sessionmcp.secrets.masking import masked
 from sessionmcp.secrets.redaction import Redaction, outside_markers
@@ -19,6 +20,7 @@ from sessionmcp.secrets.values import is_placeholder
 __all__ = ["Found", "Gate"]
 
 _NAME_REACH = 200
+_STRAY_CHARACTERS = 2
 _UUID = re.compile("[0-9a-f-]{36}")
 _NAMES_A_SESSION = re.compile("session|resume", re.IGNORECASE)
 
@@ -52,6 +54,9 @@ class Gate:
 
     def scan(self, text: str, path: str = "") -> int:
         """Note the secrets in a text that is not kept. Returns how many the rules found."""
+        # A guess is never recorded. It matters only in the line that is quoted beside another secret.
+        if not self.detector.matches_a_rule(text, path) and not self.known.find(text):
+            return 0
         findings = self.detector.find(text, path)
         if findings:
             self._redact_by_rules(text, findings, path)
@@ -91,7 +96,10 @@ class Gate:
             named.append((finding, name := self.fingerprint(value)))
             if finding.confident and finding.role == "secret":
                 self.known.learn(value, name)
-        return self._replaced(text, named, self.known.find(text), path)
+        matches = self.known.find(text)
+        known_ends = {start: end for start, end, _ in matches}
+        named = [(finding, name) for finding, name in named if not _hides_known_value(finding, known_ends)]
+        return self._replaced(text, named, matches, path)
 
     def _redact_by_rules(self, text: str, findings: list[Finding], path: str) -> Redacted:
         judged = [f._replace(confident=False) if self._is_session_id(f, text) else f for f in findings]
@@ -145,6 +153,14 @@ class Gate:
             usage=redaction.usage(start, end, marker(name)),
             placeholder=is_setting and is_placeholder(value),
         )
+
+
+def _hides_known_value(finding: Finding, known_ends: dict[int, int]) -> bool:
+    """A guess that is little more than a known value would keep that value's sighting from the vault."""
+    starts = range(finding.start, finding.start + _STRAY_CHARACTERS + 1) if finding.rule == GUESS else ()
+    return any(
+        0 <= finding.end - known_ends.get(start, finding.end + 1) <= _STRAY_CHARACTERS for start in starts
+    )
 
 
 def _value_of(finding: Finding, text: str) -> str:

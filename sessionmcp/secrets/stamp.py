@@ -17,7 +17,12 @@ def rules_stamp(user_patterns: Sequence[str]) -> str:
 
 @cache
 def _source_checksum() -> int:
-    rules = sorted(f"rules/{name}" for name in os.listdir(f"{_FOLDER}/rules") if name.endswith(".py"))
+    rules = sorted(
+        f"{folder}/{name}"
+        for folder in ("guessing", "rules")
+        for name in os.listdir(f"{_FOLDER}/{folder}")
+        if name.endswith((".py", ".txt", ".msgpack"))
+    )
     checksum = 0
     for name in (*_JUDGING_MODULES, *rules):
         with open(f"{_FOLDER}/{name}", "rb") as file:

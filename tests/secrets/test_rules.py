@@ -5,6 +5,7 @@ import json
 import pytest
 
 from sessionmcp.secrets.detector import Detector
+from sessionmcp.secrets.guessing import guesses
 from sessionmcp.secrets.rules.catalog import RULES
 from sessionmcp.secrets.rules.formats import FORMATS
 from tests.support.fake_secrets import example, fake, secret_spans
@@ -38,6 +39,13 @@ def test_a_rule_finds_and_spares_its_examples(detector, rule):
             findings = detector.find(text)
             assert secret_spans(findings) == secrets, text
             assert [finding[:2] for finding in findings if finding.role == "setting"] == settings, text
+
+
+@pytest.mark.parametrize("template", guesses.FINDS + guesses.SPARES)
+def test_guesses_find_and_spare_their_examples(detector, template):
+    for seed in SEEDS:
+        text, secrets, _ = example(template, seed)
+        assert secret_spans(detector.find(text)) == secrets, text
 
 
 def test_rule_ids_are_unique():

@@ -9,7 +9,6 @@ from sessionmcp.secrets.rules import (
     headers,
     manifests,
     private_keys,
-    proximity,
     random_words,
     sentences,
     tables,
@@ -18,7 +17,7 @@ from sessionmcp.secrets.rules import (
 )
 
 _NAMED = (assignments, connection_settings, manifests, calls)
-_UNNAMED = (private_keys, urls, commands, tables, headers, sentences, chinese, random_words, proximity)
+_UNNAMED = (private_keys, urls, commands, tables, headers, sentences, chinese, random_words)
 
 RULES = tuple(rule for family in (*_NAMED, tokens, *_UNNAMED) for rule in family.RULES)
 TRIGGERS = tuple(
@@ -36,4 +35,4 @@ _BY_RANK = (
 )
 RANKS = {rule_id: rank for rank, rule_id in enumerate(_BY_RANK)}
 FORMAT_IDS = frozenset(rule.id for rule in tokens.RULES)
-GUESS_IDS = frozenset(rule.id for rule in (*random_words.RULES, *proximity.RULES))
+GUESS_IDS = frozenset(rule.id for rule in random_words.RULES)

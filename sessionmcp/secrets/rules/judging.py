@@ -7,7 +7,6 @@ from sessionmcp.secrets import values
 from sessionmcp.secrets.names import Cue, cue_of, word_set, words_of
 from sessionmcp.secrets.rules.reading import Value, extended
 from sessionmcp.secrets.rules.rule import Finding, Hit, compiled
-from sessionmcp.secrets.rules.shapes import Shape, shape_of
 from sessionmcp.secrets.rules.surroundings import is_listed_checksum
 
 # Types, keywords and what is commonly said about a password.
@@ -134,9 +133,8 @@ def looks_told(word: str, cue: Cue) -> bool:
     if " " in word or is_code_or_link(word):
         return False
     if cue == "password":
-        return (
-            len(word) >= 4 if word.isdigit() else values.looks_chosen(word) or shape_of(word) >= Shape.LIKELY
-        )
+        is_generated = len(word) >= 10 and values.is_scrambled(word) and values.word_share(word) < 0.45
+        return len(word) >= 4 if word.isdigit() else values.looks_chosen(word) or is_generated
     return len(word) >= 12 and values.looks_random(word) and not names_a_secret(word[-12:])
 
 

@@ -1,0 +1,1 @@
+"""Training the network of `sessionmcp.secrets.guessing` on the labelled cases."""

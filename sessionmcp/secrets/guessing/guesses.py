@@ -1,0 +1,88 @@
+"""The candidates that the network takes for secrets. Being guesses, they never enter the vault."""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+
+from sessionmcp.secrets.guessing.cues import Reach
+from sessionmcp.secrets.guessing.features import features_of
+from sessionmcp.secrets.guessing.network import trained_network
+from sessionmcp.secrets.guessing.places import Candidate, candidates_at
+from sessionmcp.secrets.rules.catalog import FORMAT_IDS
+from sessionmcp.secrets.rules.rule import Finding, Hit, compiled
+from sessionmcp.secrets.values import is_blank
+
+GUESS = "guess"
+# In log-odds. A leak costs more than a blanked word, so somewhat less than even odds are enough.
+_ENOUGH = -0.5
+_OPENS_STRING_OR_COMMENT = r"""["'`#]|//|/\*|^\s*(?:\*|--)|\[\["""
+
+# As for rules, the tests hold the detector to these. The network is trained on them too.
+FINDS = (
+    "«Maple@{digit:4}»",
+    "wrong password, sorry, I meant «{pw}»",
+    'user, password = "bob", "«{pw}»"',
+    "it rejects «{pw}» although that is the right password",
+    "connect(host, 'root', '«{pw}»')",
+    "beeline -n hive -p «{pw}» -e 'select 1'",
+    "passwords:\n  kim: «{pw}»\n  bob: «{pw}»",
+    "tacacs-server key «Maple{digit:4}»",
+    "[wifi-security]\npsk=«tea before the tide»",
+    'ADMIN_PWD = "«#1 = me»"',
+    "<keyMaterial>«upstairs-attic-2b»</keyMaterial>",
+    "用 «{pw}» 登录后台",
+)
+SPARES = (
+    "the password for bob1990 has expired",
+    "login failed with code Err4012",
+    "user bob1990 forgot the password",
+    "chown root:docker2 file",
+    "GET /admin/users2024",
+    "image: postgres:16-alpine3",
+    "mkdir -p backup2024",
+    "claude -p 'summarize the build log'",
+    "find . -name '*.log' -print0",
+    "size = limit*200",
+    "fixed in acme/Storefront#4521",
+    "Now let me check that the tests pass:\nPerfect! They do.",
+    "ssh root@web01",
+    "add user bob1990 to the database",
+    "用 Vue3 写登录页面",
+)
+
+
+def guessed(
+    text: str, path: str, hits: Iterable[tuple[int, Reach]], found: list[Finding]
+) -> Iterator[Finding]:
+    """`found` are the secrets that the rules found, in order. A guess may add to one, but not move it."""
+    for candidate in candidates_at(text, hits):
+        start = _unfound_start(candidate, found)
+        if start < candidate.end and _is_likely(candidate, text, path):
+            yield Finding(start, candidate.end, GUESS, "SECRET", "")
+
+
+def _is_likely(candidate: Candidate, text: str, path: str) -> bool:
+    if _is_variable(candidate, Hit(text, candidate.start, path, GUESS)):
+        return False
+    odds = trained_network().log_odds(features_of(candidate, text, path))
+    value = text[candidate.start : candidate.end]
+    return odds > _ENOUGH and (" " in value or not is_blank(value))
+
+
+def _is_variable(candidate: Candidate, hit: Hit) -> bool:
+    """In source code, a value is a number, or stands in a string or a comment. PHP marks its variables."""
+    if candidate.kind == "quoted" or not hit.is_source() or hit.path.endswith(".php"):
+        return False
+    is_number = hit.text[candidate.start : candidate.end].isdigit()
+    return not is_number and not compiled(_OPENS_STRING_OR_COMMENT).search(hit.before(hit.at))
+
+
+def _unfound_start(candidate: Candidate, found: list[Finding]) -> int:
+    """A rule may have stopped at the first space of a passphrase. Other overlaps leave nothing to guess."""
+    index = bisect_right(found, candidate.start, key=lambda secret: secret.end)
+    overlapping = [secret for secret in found[index : index + 2] if secret.start < candidate.end]
+    match overlapping:
+        case []:
+            return candidate.start
+        case [first] if first.start == candidate.start and first.rule not in FORMAT_IDS:
+            return first.end
+    return candidate.end

@@ -1,0 +1,48 @@
+"""A network with one hidden layer, run without a numerical library, which would take longer to load."""
+
+import os
+from array import array
+from functools import cache, lru_cache
+
+import msgspec
+
+WEIGHTS_FILE = os.path.join(os.path.dirname(__file__), "weights.msgpack")
+ZERO = 128
+_ROWS_KEPT = 16_384
+
+
+class Weights(msgspec.Struct):
+    """A feature's row has one byte for each hidden unit, in which `ZERO` stands for no effect."""
+
+    rows: dict[str, bytes]
+    hidden_bias: list[int]
+    output: list[float]
+    output_bias: float
+
+
+class Network:
+    def __init__(self, weights: Weights) -> None:
+        self._weights = weights
+        self._row = lru_cache(maxsize=_ROWS_KEPT)(self._packed_row)
+
+    def log_odds(self, features: list[str]) -> float:
+        """That the features are those of a secret. There may be up to 256 of them."""
+        weights, zero = self._weights, ZERO * len(features)
+        sums = array("H", sum(map(self._row, features)).to_bytes(2 * len(weights.output), "little"))
+        units = zip(sums, weights.hidden_bias, weights.output, strict=True)
+        return weights.output_bias + sum(
+            [(unit + bias - zero) * output for unit, bias, output in units if unit + bias > zero]
+        )
+
+    def _packed_row(self, feature: str) -> int:
+        """One integer with 16 bits for each unit, so that one addition serves them all."""
+        packed = bytearray([ZERO, 0]) * len(self._weights.output)
+        if row := self._weights.rows.get(feature):
+            packed[::2] = row
+        return int.from_bytes(packed, "little")
+
+
+@cache
+def trained_network() -> Network:
+    with open(WEIGHTS_FILE, "rb") as file:
+        return Network(msgspec.msgpack.decode(file.read(), type=Weights))

@@ -1,0 +1,27 @@
+"""The words of a text, and which of them are common in code and in talk about it."""
+
+import os
+import re
+from functools import cache, lru_cache
+
+COMMON_WORDS_FILE = os.path.join(os.path.dirname(__file__), "common_words.txt")
+# Any letter beyond the alphabets of Europe. Listing the ideographs would make each pattern slow to compile.
+IDEOGRAPH = r"[^\W\0-\u052f\u1e00-\u1eff]"
+# Chinese is read a character at a time, but for the words that matter most.
+_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|密码|口令|[密秘]钥|令牌|[账帐]号|[^\W_A-Za-z0-9]")
+
+
+@cache
+def common_words() -> frozenset[str]:
+    with open(COMMON_WORDS_FILE, encoding="utf-8") as file:
+        return frozenset(file.read().split())
+
+
+def split(text: str) -> list[str]:
+    """`getUser2fa` gives get, User, 2, fa."""
+    return _WORD.findall(text)
+
+
+@lru_cache(maxsize=8192)
+def is_common(word: str) -> bool:
+    return word.lower() in common_words()
