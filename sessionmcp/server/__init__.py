@@ -1,6 +1,7 @@
 """The MCP server: wiring only. The SDK takes most of a second to import, so only `serve` loads this."""
 
 import functools
+import gc
 import signal
 from collections.abc import Callable
 from typing import Any
@@ -66,7 +67,10 @@ def serve() -> None:
     # The client stops us with SIGINT, and nothing here needs finishing: the writer is another process.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     refresh_if_stale(locations())
-    build_server().run("stdio")
+    server = build_server()
+    # A collection would otherwise walk all that the SDK has loaded, in the middle of some answer.
+    gc.freeze()
+    server.run("stdio")
 
 
 def _answering(tool: Callable[..., str]) -> Callable[..., str]:
