@@ -21,7 +21,8 @@ from benchmarks.queries import sample_queries
 from sessionmcp.background import note_refresh
 from sessionmcp.config import Settings
 
-_ROUNDS = 9
+_ROUNDS, _REPEATS = 9, 3
+_BARE_START = [sys.executable, "-c", "pass"]
 _AGENTSVIEW_OFFLINE = {"AGENTSVIEW_TELEMETRY_ENABLED": "0", "AGENTSVIEW_DISABLE_UPDATE_CHECK": "1"}
 Figures = dict[str, float]
 
@@ -52,10 +53,11 @@ def main(history: Path, peers: Path | None, first_indexes: int) -> None:
         queries = sample_queries(settings, _ROUNDS)
         for sort, texts in queries.items():
             note_refresh(settings)
-            ours[f"search, {sort}, ms"] = median_ms(
-                ([SESSIONMCP, "search", "--", t] for t in texts), environment
-            )
-        bare = median_ms([[sys.executable, "-c", "pass"]] * 30, environment)
+            # In turns with bare starts, since a shared machine's speed drifts.
+            commands = [([SESSIONMCP, "search", "--", text], _BARE_START) for text in texts * _REPEATS]
+            turns = [[run(command, environment).seconds for command in turn] for turn in commands]
+            search, bare = map(statistics.median, zip(*turns, strict=True))
+            ours[f"search, {sort}, ms"], ours[f"{sort}, bare starts"] = 1000 * search, search / bare
         theirs = {}
         if peers:
             agentsview = str(next(peers.glob("lib/*/site-packages/agentsview/bin/agentsview")))
@@ -71,9 +73,7 @@ def main(history: Path, peers: Path | None, first_indexes: int) -> None:
             )
             theirs["agsearch"] = figures
     _print_table(ours, theirs)
-    print(
-        f"First index: {source / 1e6 / ours['first index, s']:.0f} MB/s. A bare Python start: {bare:.1f} ms."
-    )
+    print(f"First index: {source / 1e6 / ours['first index, s']:.0f} MB/s.")
 
 
 def _agentsview_searches(binary: str, environment: dict[str, str], queries: dict[str, list[str]]) -> Figures:
