@@ -20,6 +20,7 @@ from sessionmcp.secrets.env_entries import found_in_dotenv
 from sessionmcp.secrets.gate import Gate
 from sessionmcp.secrets.known import KnownValues
 from sessionmcp.sources.locate import Transcript
+from sessionmcp.store.archive.blocks import unpack_block
 from sessionmcp.text.clean import printable
 from sessionmcp.text.dates import parse_until
 from tests.sources.test_any_shape import HISTORIES, ODD_VALUES, places
@@ -57,9 +58,10 @@ def transcript(settings, home):
         for batch in BatchMaker(gate).batches(Change(1, source, None, 0)):
             assert batch.progress.problem is None, batch.progress.problem
             for session in batch.sessions:
-                texts = [session.id, session.cwd, session.title[1], *(row[6] for row in session.messages)]
+                messages = [text for _, block in session.messages.blocks for text in unpack_block(block)]
+                texts = [session.id, session.cwd, session.title[1], *messages]
                 assert all(text == printable(text) for text in texts)
-                assert all(0 <= row[2] < 1 << 34 for row in session.messages)
+                assert all(0 <= at < 1 << 34 for at in session.messages.times)
 
     whole = [bytes([number]) + _lines(records) for number, (_, records) in enumerate(_RECORDS)]
     return whole + [bytes([number, 0, 9, 200]) + b"<a>" for number in range(len(_RECORDS))], check
