@@ -23,10 +23,10 @@ _FURTHER_LOOKS = 3
 _DEEPEST_JSON = 3
 _GUESS_REACH = 300
 # The rules' triggers come first, then the one for JSON strings, then the cues for guesses.
-_PATTERNS = (
-    *(trigger for trigger, _ in TRIGGERS),
+_PATTERNS = (*(trigger for trigger, _ in TRIGGERS), json_strings.TRIGGER, *(cue for cue, _ in CUES))
+_SURE_PATTERNS = (
+    *("" if rule.id in GUESS_IDS else trigger for trigger, rule in TRIGGERS),
     json_strings.TRIGGER,
-    *(trigger for trigger, _ in CUES),
 )
 _JSON_STRING, _FIRST_GUESS = len(TRIGGERS), len(TRIGGERS) + 1
 
@@ -34,13 +34,19 @@ _JSON_STRING, _FIRST_GUESS = len(TRIGGERS), len(TRIGGERS) + 1
 class Detector:
     """The built-in rules and the user's patterns. It survives a fork; each thread needs its own."""
 
-    def __init__(self, user_patterns: Sequence[str] = (), cache_folder: str | None = None) -> None:
+    def __init__(
+        self, user_patterns: Sequence[str] = (), cache_folder: str | None = None, guessing: bool = True
+    ) -> None:
+        """Without `guessing` it is twice as fast, and still finds all that the vault could record."""
         self._user_patterns = None
         if user_patterns:
             from sessionmcp.secrets.user_patterns import UserPatterns
 
             self._user_patterns = UserPatterns(user_patterns)
-        self._triggers = Triggers(_PATTERNS, cache_folder)
+        if guessing:
+            self._triggers = Triggers(_PATTERNS, cache_folder)
+        else:
+            self._triggers = Triggers(_SURE_PATTERNS, cache_folder, "sure-rules.cache")
 
     def find(self, text: str, path: str = "", expected: Sequence[Finding] = ()) -> list[Finding]:
         """In order. Secrets never overlap each other or a marker; a setting may enclose secrets.
@@ -61,14 +67,7 @@ class Detector:
             findings = _settled(text, findings + more)
         return findings
 
-    def matches_a_rule(self, text: str, path: str) -> bool:
-        """Whether `find` gives anything but guesses, which cost the most."""
-        ends = self._triggers.scan(text)
-        return bool((ends or self._user_patterns) and self._look(text, path, ends, guessing=False))
-
-    def _look(
-        self, text: str, path: str, ends: list[tuple[int, int]], depth: int = 0, guessing: bool = True
-    ) -> list[Finding]:
+    def _look(self, text: str, path: str, ends: list[tuple[int, int]], depth: int = 0) -> list[Finding]:
         findings: list[Finding] = []
         if len(ends) > ALWAYS_READ:
             # Guesses are given up on where their cues are dense, as in a list of names such as `user1001`.
@@ -80,7 +79,7 @@ class Detector:
             strings = json_strings.spans(text, escapes) if depth < _DEEPEST_JSON else []
             for start, end in strings:
                 inner = json_strings.unescaped(text[start:end])
-                if found := self._look(inner, "", self._triggers.scan(inner), depth + 1, guessing):
+                if found := self._look(inner, "", self._triggers.scan(inner), depth + 1):
                     findings += json_strings.moved(found, text[start:end], start)
             edges = [edge for span in strings for edge in span]
             ends = [
@@ -90,7 +89,7 @@ class Detector:
         if self._user_patterns:
             findings += self._user_patterns.find(text)
         findings = _settled(text, findings) if findings else []
-        return _with_guesses(text, path, ends, findings) if guessing else findings
+        return _with_guesses(text, path, ends, findings)
 
     def _look_past(self, findings: list[Finding], text: str, path: str) -> list[Finding]:
         """The secrets that show once `findings` are redacted, at their offsets in `text`."""

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from sessionmcp.secrets.detector import Finding
 from sessionmcp.secrets.dotenv import parse_dotenv
 from sessionmcp.secrets.gate import Found, Gate
+from sessionmcp.secrets.guessing.guesses import GUESS
 from sessionmcp.secrets.names import cue_of
 from sessionmcp.secrets.values import is_placeholder, is_reference, is_weak, looks_random, service_of
 from sessionmcp.text.clean import printable
@@ -42,6 +43,9 @@ def _findings(gate: Gate, name: str, value: str, is_template: bool) -> list[Find
         for finding in gate.detector.find(line, ".env")
         if finding.role == "secret" and finding.start >= start
     ]
+    # A guess makes no entry a credential. It only masks a part of one.
+    guesses = [found for found in inside if found.rule == GUESS and found[:2] != (start, len(line))]
+    inside = [found for found in inside if found.rule != GUESS]
     whole = Finding(start, len(line), _RULE, name, service_of(name, value))
     spreads = not is_weak(value) and _is_real(value, is_template)
     if inside and inside[0][:2] == whole[:2]:
@@ -55,7 +59,7 @@ def _findings(gate: Gate, name: str, value: str, is_template: bool) -> list[Find
     if is_secret and "://" not in value and not value.startswith(("/", "./", "~/")):
         return [whole._replace(confident=spreads)]
     if is_secret or inside or cue == "setting":
-        return [whole._replace(role="setting", confident=True), *inside]
+        return [whole._replace(role="setting", confident=True), *sorted(inside + guesses)]
     return []
 
 

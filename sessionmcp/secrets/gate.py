@@ -4,6 +4,7 @@ import json
 import os
 import re
 from collections.abc import Callable, Container, Iterable, Sequence
+from functools import cached_property
 
 from sessionmcp.config import Settings
 from sessionmcp.model import Redacted
@@ -55,7 +56,7 @@ class Gate:
     def scan(self, text: str, path: str = "") -> int:
         """Note the secrets in a text that is not kept. Returns how many the rules found."""
         # A guess is never recorded. It matters only in the line that is quoted beside another secret.
-        if not self.detector.matches_a_rule(text, path) and not self.known.find(text):
+        if not self._sure_detector.find(text, path) and not self.known.find(text):
             return 0
         findings = self.detector.find(text, path)
         if findings:
@@ -63,6 +64,10 @@ class Gate:
         else:
             self.redact_known(text)
         return len(findings)
+
+    @cached_property
+    def _sure_detector(self) -> Detector:
+        return Detector(self.settings.secret_patterns, _cache_folder(self.settings), guessing=False)
 
     def take_found(self) -> list[Found]:
         """What was noted since the last call, each name and value once."""

@@ -17,8 +17,9 @@ _END_BITS = 12
 class Triggers:
     """Patterns compiled into one Hyperscan database. Not for use by two threads at once."""
 
-    def __init__(self, patterns: tuple[str, ...], cache_folder: str | None) -> None:
-        path = os.path.join(cache_folder, CACHE_FILE) if cache_folder else None
+    def __init__(self, patterns: tuple[str, ...], cache_folder: str | None, file: str = CACHE_FILE) -> None:
+        """An empty pattern only keeps the place of one that is left out."""
+        path = os.path.join(cache_folder, file) if cache_folder else None
         self._database = _load(path, patterns) if path else None
         if self._database is None:
             serialized = _compile(patterns)
@@ -57,7 +58,8 @@ def _in_characters(data: bytes, ends: list[tuple[int, int]]) -> Iterator[tuple[i
 @cache
 def _compile(patterns: tuple[str, ...]) -> bytes:
     database = hyperscan.Database(mode=hyperscan.HS_MODE_BLOCK)
-    database.compile([pattern.encode() for pattern in patterns], list(range(len(patterns))), flags=0)
+    places = [place for place, pattern in enumerate(patterns) if pattern]
+    database.compile([patterns[place].encode() for place in places], places, flags=0)
     return bytes(hyperscan.dumpb(database))
 
 

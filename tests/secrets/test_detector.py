@@ -81,6 +81,13 @@ def test_what_is_found_in_a_text_is_found_inside_a_json_string(detector, ascii_o
         assert not secret_spans(detector.find(json.loads(redacted)["output"])), text
 
 
+def test_leaving_out_guesses_loses_nothing_that_the_vault_records(detector):
+    sure = Detector(guessing=False)
+    for text in TEXTS:
+        wanted = {finding for finding in detector.find(text) if finding.confident}
+        assert wanted <= set(sure.find(text)), text
+
+
 def test_redacted_python_still_parses(detector):
     for case in CASES:
         # A marker is not ASCII, which Python, unlike tree-sitter, demands of a bytes literal.

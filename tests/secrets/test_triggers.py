@@ -54,7 +54,8 @@ def test_the_stamp_changes_with_a_rule_and_loads_no_scanner(tmp_path):
     def stamp():
         return subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
 
-    before = stamp()
-    with open(tmp_path / "sessionmcp/secrets/rules/formats.py", "a") as rules:
-        rules.write("\n")
-    assert stamp() != before
+    for file in ("rules/formats.py", "guessing/weights.msgpack", "guessing/common_words.txt"):
+        before = stamp()
+        with open(tmp_path / "sessionmcp/secrets" / file, "a") as rules:
+            rules.write("\n")
+        assert stamp() != before

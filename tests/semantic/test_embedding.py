@@ -78,9 +78,9 @@ def test_forgetting_erases_the_vectors(work, model, cli):
 
 
 def test_a_rescrub_replaces_the_vector(history, model, cli, configure):
-    history.session().user("the door code is plum-4471").assistant("noted")
+    history.session().user("the parcel is plum-4471").assistant("noted")
     cli("index"), cli("embed")
-    form = vectors(model)["the door code is plum-4471"]
+    form = vectors(model)["the parcel is plum-4471"]
     configure("semantic = true\nsecret_patterns = ['plum-\\d+']")
     cli("index")
     assert not any(form in path.read_bytes() for path in Path(model.home).glob("index.db*"))
@@ -93,9 +93,9 @@ def test_text_scrubbed_while_the_model_runs_leaves_no_vector(
 ):
     from sessionmcp.semantic.encoder import load_encoder
 
-    history.session().user("the door code is plum-4471").assistant("noted")
+    history.session().user("the parcel is plum-4471").assistant("noted")
     cli("index")
-    form = load_encoder(model).stored_form("the door code is plum-4471")
+    form = load_encoder(model).stored_form("the parcel is plum-4471")
 
     def scrub():
         assert not writer_is_running(model)

@@ -26,7 +26,7 @@ def test_only_secrets_and_connection_settings_enter(cli, scan):
     scan(
         f"DEBUG=true\nLOG_LEVEL=info\nMAX_TOKENS=4096\nEMPTY_TOKEN=\nCOPIED_TOKEN=${{API_KEY}}\n"
         f"# OLD_KEY={TWO}\nAPI_KEY={ONE}\nREDIS_URL=redis://cache.acme.io:6379/0\n"
-        "SMTP_PASSWORD='two words #1'\n"
+        "SMTP_PASSWORD='two words #1'\nRELEASE_NAME=Maple#2024\n"
     )
     expected = {
         "API_KEY": [ONE],

@@ -59,10 +59,10 @@ _ASSIGNED_WORD = re.compile(r"""[a-z]{0,4}[:=]? ?["']?(?<![a-z])(?<![a-z] )([A-Z
 _ENV_VALUE = re.compile(r"""[A-Z]{0,4}(?<=[A-Z])=([^\s"'$<⟦][^\s⟦]+)$""")
 _PLAINLY_CODE = re.compile(
     r"""--?[a-z][a-z-]* | [A-Z]+(?:_[A-Z]+)+ | \$\{.*\} | \$[A-Z_]+             # a flag or variable
-    | [A-Za-z_][\w.]*\((?:\W.*|\w+[,.].*)?                                    # a call
+    | [A-Za-z_][\w.]*\((?:\W.*|\w+[,.].*)? | .*\ --?[a-z]+\ .*                # a call or command
     | (?:https?:)?//.* | [.~]{0,2}/[\w.-]+/.*                                 # an address or path
     | [\w./-]+\.(?:py|[jt]sx?|go|rs|md|json|ya?ml|html|com|txt|sh)(?:[:/\#].*)?
-    | v?\d+(?:\.\d+){2,} | [\w/-]+@v\d+                                       # a version
+    | [v^~]?\d+(?:\.\d+){2,} | [\w/-]+@v\d+                                       # a version
     | \d{4}-\d\d-\d\d.* | .*%[YHMS][-:%].* | [\d.]+[a-z]{1,3}                 # a date or amount
     | \#[\da-f]{6} | (?:[a-z]+:)?[a-z]+-[a-z]+-[1-9][05]0                     # CSS
     | [ -/:-@\[-`{-~]+ | \d?>&\d | \*\*.* | .*\\                              # syntax

@@ -16,14 +16,14 @@ _CHOSEN = r"(?:[a-z]{3}[_.-]?[0-9]|[0-9][A-Za-z]{3}|[A-Za-z][!@#$&*][A-Za-z])"
 # The line speaks of a secret, which may be plain words, or stand in the lines below.
 _PASSAGE = (
     r"(?i:pass[ _-]?(?:w[odr]|phr|code|key|hash)|pasw|psw|psk|secret|credential|requirepass|mnemonic)",
-    r"(?i:shared.?key|pre-?shared|keymaterial|identified by|(?:^|[\s\x00])unlock )",
+    r"(?i:shared.?key|pre-?shared|keymaterial|pepper|appsec|identified by|(?:^|[\s\x00])unlock )",
     r"(?i:kennwort|senha|contrase|mot.?de.?passe|mima)|ароль|パスワード|비밀번호",
-    r"密码|密碼|账密|口令|钥|暗号|授权码|提取码|密語|解锁",
+    r"密码|密碼|账密|口令|钥|暗号|授权码|提取码|密語|解锁|访问码",
     rf"(?:{_STARTS}(?:C?PIN|[Pp]in|creds)|[a-z]Pin){_ENDS}",
     # `pwd`, `pw` and `pass` as a name, and not as a command or a verb.
     r"""[^\x00 ($.](?i:pwd)|(?i:pwd)(?: ?[:=]| is)|(?:pw|PW|[a-z]Pw)(?:["'>:=}_\n]| [^\x00:!* ])""",
     r"""(?:^|[^ A-Za-z])(?i:pass)["'\\]* ?[:=>(, ]|[a-z]Pass["' :=(>]|[A-Za-z](?i:pass) ?[=>]|[a-z]pas=""",
-    rf" pass(?: is | for |\[| [A-Za-z]{_VISIBLE}*[0-9A-Z_]|:{_VISIBLE})|'pass:|> PASS ",
+    rf" pass(?: is | for |\[| [A-Za-z]{_VISIBLE}*[0-9A-Z_]|:{_VISIBLE})|'pass:|  pass: |[>:] PASS ",
     # The place of a password in a URL, and a token or key that is given a value.
     r"""://[^\s\x00"'/:@]*:[^\n\x00"'/]+@|-auth [^\s\x00:]+:""",
     r"""[A-Za-z][-_.]?(?:token|Token|TOKEN|Key|KEY)["']?(?: ?[:=!]=* ?| )["'`]""",
@@ -62,7 +62,7 @@ _VALUE = (
     r"""[ "'][A-Z][A-Za-z]*[0134][g-z][a-z]{2}|[a-z]{3}[!#$&*@][A-Z][a-z]{2}""",
     rf"(?:[a-z]{{2}}[g-z][0-9]{{3,}}|[A-Z][a-z]{{3,}}(?:-[a-z]+)?[-_.][0-9]{{2,}}){_CLOSES}",
     rf"(?:[0-9][A-Za-z]*[!@#$%^&*+][A-Za-z]|[A-Za-z][!@#$%^&*+?][A-Za-z]*[0-9])[\w!@#$%^&*+?~-]*{_CLOSES}",
-    rf"[A-Za-z][0-9]+[A-Za-z]*[!@#$%^&*+][0-9!@#$%^&*+]*{_CLOSES}",
+    rf"[A-Za-z][0-9]+[A-Za-z]*[!@#$%^&+][0-9!@#$%^&*+]*{_CLOSES}",
 )
 _BY_REACH: dict[Reach, tuple[str, ...]] = {"passage": _PASSAGE, "line": _LINE, "value": _VALUE}
 CUES = tuple((pattern, reach) for reach, patterns in _BY_REACH.items() for pattern in patterns)

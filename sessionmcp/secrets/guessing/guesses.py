@@ -5,16 +5,15 @@ from collections.abc import Iterable, Iterator
 
 from sessionmcp.secrets.guessing.cues import Reach
 from sessionmcp.secrets.guessing.features import features_of
+from sessionmcp.secrets.guessing.harmless import is_harmless
 from sessionmcp.secrets.guessing.network import trained_network
 from sessionmcp.secrets.guessing.places import Candidate, candidates_at
 from sessionmcp.secrets.rules.catalog import FORMAT_IDS
-from sessionmcp.secrets.rules.rule import Finding, Hit, compiled
-from sessionmcp.secrets.values import is_blank
+from sessionmcp.secrets.rules.rule import Finding, Hit
 
 GUESS = "guess"
 # In log-odds. A leak costs more than a blanked word, so somewhat less than even odds are enough.
 _ENOUGH = -0.5
-_OPENS_STRING_OR_COMMENT = r"""["'`#]|//|/\*|^\s*(?:\*|--)|\[\["""
 
 # As for rules, the tests hold the detector to these. The network is trained on them too.
 FINDS = (
@@ -39,12 +38,21 @@ SPARES = (
     "GET /admin/users2024",
     "image: postgres:16-alpine3",
     "mkdir -p backup2024",
-    "claude -p 'summarize the build log'",
+    "cat build.log | claude -p 'summarize this data'",
+    "ps -p 21130",
+    "docker login ghcr.io -u octo-cat99",
+    "hotfix2024",
+    "/home/kim/My Secret Project 2024",
+    '"dev": "serve -p 8000"',
+    "- **Jinja2** (templates)",
     "find . -name '*.log' -print0",
     "size = limit*200",
     "fixed in acme/Storefront#4521",
     "Now let me check that the tests pass:\nPerfect! They do.",
     "ssh root@web01",
+    '"generate-password": "^1.7.1"',
+    "password = <your-password>",
+    "sshpass -p ******** ssh db1",
     "add user bob1990 to the database",
     "用 Vue3 写登录页面",
 )
@@ -61,19 +69,9 @@ def guessed(
 
 
 def _is_likely(candidate: Candidate, text: str, path: str) -> bool:
-    if _is_variable(candidate, Hit(text, candidate.start, path, GUESS)):
+    if is_harmless(candidate, Hit(text, candidate.start, path, GUESS)):
         return False
-    odds = trained_network().log_odds(features_of(candidate, text, path))
-    value = text[candidate.start : candidate.end]
-    return odds > _ENOUGH and (" " in value or not is_blank(value))
-
-
-def _is_variable(candidate: Candidate, hit: Hit) -> bool:
-    """In source code, a value is a number, or stands in a string or a comment. PHP marks its variables."""
-    if candidate.kind == "quoted" or not hit.is_source() or hit.path.endswith(".php"):
-        return False
-    is_number = hit.text[candidate.start : candidate.end].isdigit()
-    return not is_number and not compiled(_OPENS_STRING_OR_COMMENT).search(hit.before(hit.at))
+    return trained_network().log_odds(features_of(candidate, text, path)) > _ENOUGH
 
 
 def _unfound_start(candidate: Candidate, found: list[Finding]) -> int:

@@ -34,7 +34,8 @@ def candidates_at(text: str, hits: Iterable[tuple[int, Reach]]) -> list[Candidat
         if reach == "passage":
             start, passage_end = _start_of_line(text, at - 1), _end_of(_REST_OF_LINE, text, at - 1)
             found.update(_between(text, start, passage_end, cue_at=at - start))
-            found.update(_below(text, passage_end, is_heading=passage_end - at < _HEADING_ENDS_WITHIN))
+            is_heading = passage_end - at < _HEADING_ENDS_WITHIN or text.endswith('">', 0, passage_end)
+            found.update(_below(text, passage_end, is_heading))
         elif reach == "line":
             line_end = _end_of(_REST_OF_LINE, text, at - 1)
             found.update(_between(text, _start_of_line(text, at - 1), line_end))

@@ -342,6 +342,8 @@ FORMATS = (
         "00D{b62:12}!AQ{b62:94}",
         lead=r"00D\w{12,15}",
     ),
+    Format("clickup", "CLICKUP_API_TOKEN", r"pk_[0-9]{4,12}_", r"[A-Z\d]{32}", "pk_{digit:8}_{upper:32}"),
+    Format("amazon", "LWA_CLIENT_SECRET", r"amzn1\.oa2-cs\.v1\.", r"[a-f\d]{64}", "amzn1.oa2-cs.v1.{hex:64}"),
     Format("riot", "RIOT_API_KEY", "RGAPI-", r"[a-f\d-]{36}", "RGAPI-{uuid}"),
     # Shapes that many providers share: DeepSeek, Moonshot, DashScope, SiliconFlow, ElevenLabs and others
     Format("generic:sk", "API_KEY", "sk[-_]", _url_safe(20), "sk-{hex:32}"),

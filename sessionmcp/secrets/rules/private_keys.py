@@ -9,7 +9,7 @@ _LABEL = r"(?:[A-Z\d]+ )*(?:PRIVATE KEY(?: BLOCK)?|OpenVPN Static key V1)"
 _BASE64 = r"(?:[A-Za-z\d+/=]|\\/)"
 # Between two lines of a key: a raw or escaped break, quotes, and what a listing or a log puts in front.
 _BREAK = (
-    r"""(?>(?:[\s"'`,+>#*]|\\++[nr"]?|//|\[?[\d/-]{10}[T ][\d:.,]{8,18}[Z\]]?|\d{1,6}(?:→|[\t:|-])"""
+    r"""(?>(?:[\s"'`,+>#*]|\\++[nr"]?|//|\[?[\d/-]{10}[T ][\d:.,]{8,18}[Z\]]?|\d{1,6}(?:→|[\t:|-]| {2})"""
     r"|[\w./-]{1,80}[:-]\d{1,6}[:-]|[\w-]{1,40} +\| "
     r"|(?:(?<=\n)|(?<=\\n))(?:-(?!-)|< |[\w./-]{1,80}\.\w{2,4}[:-])){1,80})"
 )
@@ -78,6 +78,7 @@ RULES = (
         f"BEGIN {_LABEL}(?:-----| ----)",
         _confirm_block,
         finds=(
+            f"     1  «{_BEGIN}\n     2  {{b64:64}}\n     3  {{b64:64}}»",
             f"id.pem:«{_BEGIN}\nid.pem-{{b64:64}}\nid.pem-{{b64:64}}»",
             f"-«{_BEGIN}\n-{{b64:64}}\n-{{b64:8}}\n-{_END}»\n+gone",
             f"«{_BEGIN}\n{{b64:64}}\n{{b64:64}}\n{{b64:10}}==\n{_END}»\ndone",
