@@ -56,6 +56,11 @@ def test_a_finding_says_what_it_is(detector, template, expected):
     assert described(detector, template) == [expected]
 
 
+def test_a_passphrase_in_a_diff_is_recorded_whole(detector):
+    (finding,) = detector.find("-psk=pingüino azul")
+    assert (finding.start, finding.end, finding.name) == (5, 18, "psk")
+
+
 def test_a_connection_url_is_a_setting_around_its_password(detector):
     assert described(detector, "REPORTS_URL=mysql://etl:{b62:16}@db.internal/dw") == [
         ("REPORTS_URL", "mysql", "setting", True),

@@ -123,6 +123,7 @@ RULES = (
             "become_pass: '«r00t: not today»'",
             "PAN_HASH_PEPPER=«{b62:32}»",
             "ADMIN_PIN=«{digit:4}»",
+            "+psk=«pingüino azul»",
         ),
         spares=(
             "password: string;",

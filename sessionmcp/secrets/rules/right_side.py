@@ -29,7 +29,8 @@ _WORD_LIST = r"([a-z]+(?: [a-z]+){2,23})[ \t]*(?:$|[\r\n\0`])"
 _WORDS_AND_NUMBER = r"([A-Za-z]+(?: [A-Za-z]+){1,5} ?\d+[!?]?)[ \t]*(?:$|[\r\n\0`])"
 _ENV_WORDS = r"([^\s\0#]+(?: [^\s\0#]+)+)[ \t]*(?:$|[\r\n\0#])"
 _INI_WORDS = r"([^\s\0]+(?: [^\s\0#;][^\s\0]*)+)[ \t]*(?:$|[\r\n\0])"
-_YAML_WORDS = r"([\w!@$%^&*+#-]+(?: [\w!@$%^&*+][\w!@$%^&*+#-]*){1,7})[ \t]*(?:$|[\r\n\0])"
+_PLAIN_WORD = r"[\w\xc0-\u052f!@$%^&*+#-]+"
+_YAML_WORDS = rf"({_PLAIN_WORD}(?: (?![#-]){_PLAIN_WORD}){{1,7}})[ \t]*(?:$|[\r\n\0])"
 _QUOTED_ASSIGNMENT = r"""(?:(?:\s-e|--env|\bset|\bexport|^\s*-) |Environment=)["']$"""
 _LITERAL = r"""["']([^\s"'\\]*)\\*["']"""
 _BYTES = rf"[\[{{]\s*({OCTETS}),?\s*[\]}}]"
@@ -117,7 +118,8 @@ def _with_spaces(hit: Hit, start: int, target: Target) -> re.Match[str] | None:
         and not (target.before.strip() or target.name.isupper())
     ):
         return hit.match(_INI_WORDS, start)
-    if target.tight and not (target.before or target.name.isupper() or hit.is_source()):
+    starts_line = target.before in ("", "+", "-")
+    if target.tight and starts_line and not (target.name.isupper() or hit.is_source()):
         return hit.match(_YAML_WORDS, start)
     if hit.text[hit.at - 1] == ":" and not target.before.strip(" -") and not hit.is_source():
         words = hit.match(_YAML_WORDS, start)
