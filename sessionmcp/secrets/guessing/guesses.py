@@ -27,6 +27,7 @@ FINDS = (
     "tacacs-server key «Maple{digit:4}»",
     "[wifi-security]\npsk=«tea before the tide»",
     'ADMIN_PWD = "«#1 = me»"',
+    'secondaryIntegrationAccountPassword = "«#1 = me»"',
     "<keyMaterial>«upstairs-attic-2b»</keyMaterial>",
     "用 «{pw}» 登录后台",
 )

@@ -13,7 +13,7 @@ _AROUND, _LINES_BELOW, _HEADING_ENDS_WITHIN, _CLOSED_WITHIN = 160, 3, 16, 4
 _BETWEEN_LINES = re.compile(r"\r?\n(?:\r?\n)?(?:(?:```\w{0,9}|[|: -]{3,99})\r?\n)?")
 _REST_OF_LINE = re.compile(rf"[^\r\n\0]{{0,{_AROUND}}}[^\s\0]{{0,600}}")
 _REST_OF_WORD = re.compile(r"""[^\s\0]{0,600}(?:[^\r\n\0"'`]{0,60}["'`])?""")
-_AMID_BASE64 = re.compile(r"(?<=[A-Za-z\d+/]{24})|(?<=[A-Za-z\d+/]{4})(?=[A-Za-z\d+/]{36})")
+_IN_LONG_RUN = re.compile(r"(?<=[A-Za-z\d+/]{24})|(?<=[A-Za-z\d+/]{4})(?=[A-Za-z\d+/]{36})")
 
 
 class Candidate(NamedTuple):
@@ -29,7 +29,7 @@ def candidates_at(text: str, hits: Iterable[tuple[int, Reach]]) -> list[Candidat
     for at, reach in hits:
         if at <= passage_end or (at <= line_end and reach != "passage"):
             continue
-        if text.endswith(MARKER_OPEN[:-1], 0, at) or _AMID_BASE64.match(text, at - 1):
+        if text.endswith(MARKER_OPEN[:-1], 0, at) or _is_amid_base64(text, at):
             continue
         if reach == "passage":
             start, passage_end = _start_of_line(text, at - 1), _end_of(_REST_OF_LINE, text, at - 1)
@@ -46,6 +46,11 @@ def candidates_at(text: str, hits: Iterable[tuple[int, Reach]]) -> list[Candidat
                 if left < at <= right + _CLOSED_WITHIN:
                     found[left, right], value_end = kind, max(value_end, right)
     return [Candidate(*span, kind) for span, kind in sorted(found.items())]
+
+
+def _is_amid_base64(text: str, at: int) -> bool:
+    """A long name, such as `integrationAccountPassword`, has only letters."""
+    return _IN_LONG_RUN.match(text, at - 1) is not None and not text[max(0, at - 25) : at - 1].isalpha()
 
 
 def _below(text: str, end: int, is_heading: bool) -> Iterator[tuple[Span, Kind]]:
