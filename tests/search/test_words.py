@@ -86,3 +86,10 @@ def test_the_snippet_shows_the_match_deep_in_a_long_message(history, cli):
     assert "the kraken awoke" in hit["snippet"]
     assert hit["snippet"][0] == hit["snippet"][-1] == "…"
     assert len(hit["snippet"]) < 260
+
+
+def test_a_short_prefix_is_ranked_by_how_much_a_message_holds(history, cli, settings):
+    wanted = history.session().user("go vet, go build, go test and gofmt")
+    history.session(at="2026-03-05T09:00:00Z").user("we ought to go through the whole list of things again")
+    cli("index")
+    assert search(settings, "go*", Filter()).hits[0].session_id == wanted.id

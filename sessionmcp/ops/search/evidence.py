@@ -48,11 +48,13 @@ def best_first(scores: Mapping[int, float]) -> list[int]:
 
 
 def complete_matches(matcher: Matcher, query: Query, most: int = MOST_SCORED) -> Evidence:
-    # BM25 takes a second pass, and how often words start with a letter or two says nothing.
     match = query.match()
-    found = dict.fromkeys(matcher.ids(match, most), 0.0) if query.is_broad else matcher.scored(match, most)
+    found = dict.fromkeys(matcher.ids(match, most), 0.0) if query.is_broad else {}
+    # BM25 takes a second pass, which is slow for a letter or two that start too many words to rank.
+    is_flat = len(found) == most
+    found = found if is_flat else matcher.scored(match, most)
     scores = {id: (score + _FLOOR) * KIND_WEIGHTS[id & KIND_MASK] for id, score in found.items()}
-    if len(scores) > 1 and len(query.clauses) == len(query.words) > 1 and not query.is_broad:
+    if len(scores) > 1 and len(query.clauses) == len(query.words) > 1 and not is_flat:
         typical = sum(scores.values()) / len(scores)
         for id in matcher.ids(query.match_near(NEAR_TOKENS), most):
             scores[id] = scores.get(id, typical) * _NEAR_BONUS

@@ -20,6 +20,7 @@ from sessionmcp.text.query import Query
 __all__ = ["Match", "RankedSession", "Ranking", "history_matcher", "rank_evidence", "rank_sessions"]
 
 _LEAST_READ, _CONTENDING_SHARE = 12, 0.8
+_READ_PER_PARTIAL_MATCH = 2
 _RUNNING_SECONDS, _MOST_RUNNING = 15 * 60, 32
 
 
@@ -93,7 +94,7 @@ def rank_evidence(
     counts = Counter([roots[id >> SESSION_SHIFT] for id in counted])
     order = best_first(scores)
     # A partial match's score rests less on its text, and that text is mostly long.
-    shortlist = Shortlist(db, roots, order, READ_PER_SESSION - bool(evidence.weights))
+    shortlist = Shortlist(db, roots, order, _READ_PER_PARTIAL_MATCH if evidence.weights else READ_PER_SESSION)
     shortlist.read_leading(_contenders(order, evidence, roots), max(least_read, limit), limit)
     complete = [id for id in order if id in evidence.complete]
     if evidence.weights:
