@@ -7,10 +7,11 @@ from itertools import accumulate
 
 from sessionmcp.model import MARKER_CLOSE, MARKER_OPEN
 from sessionmcp.secrets.floods import ALWAYS_READ, without_floods
+from sessionmcp.secrets.found import is_weak_but_wanted
 from sessionmcp.secrets.guessing.cues import CUES
 from sessionmcp.secrets.guessing.guesses import guessed
 from sessionmcp.secrets.rules import json_strings
-from sessionmcp.secrets.rules.catalog import FORMAT_IDS, GUESS_IDS, RANKS, TRIGGERS
+from sessionmcp.secrets.rules.catalog import FORMAT_IDS, RANDOM_WORD_IDS, RANKS, TRIGGERS
 from sessionmcp.secrets.rules.rule import Finding, Hit
 from sessionmcp.secrets.stamp import rules_stamp
 from sessionmcp.secrets.triggers import Triggers
@@ -22,10 +23,11 @@ _ANY_MARKER = f"{MARKER_OPEN}{0:012}{MARKER_CLOSE}"
 _FURTHER_LOOKS = 3
 _DEEPEST_JSON = 3
 _GUESS_REACH = 300
+_SAMPLED_SECRETS = 2
 # The rules' triggers come first, then the one for JSON strings, then the cues for guesses.
 _PATTERNS = (*(trigger for trigger, _ in TRIGGERS), json_strings.TRIGGER, *(cue for cue, _ in CUES))
 _SURE_PATTERNS = (
-    *("" if rule.id in GUESS_IDS else trigger for trigger, rule in TRIGGERS),
+    *("" if rule.id in RANDOM_WORD_IDS else trigger for trigger, rule in TRIGGERS),
     json_strings.TRIGGER,
 )
 _JSON_STRING, _FIRST_GUESS = len(TRIGGERS), len(TRIGGERS) + 1
@@ -69,9 +71,9 @@ class Detector:
 
     def _look(self, text: str, path: str, ends: list[tuple[int, int]], depth: int = 0) -> list[Finding]:
         findings: list[Finding] = []
+        lists: list[Finding] = []
         if len(ends) > ALWAYS_READ:
-            # Guesses are given up on where their cues are dense, as in a list of names such as `user1001`.
-            words, _ = without_floods(text, [end for end in ends if end[1] >= _FIRST_GUESS])
+            words, lists = without_floods(text, [end for end in ends if end[1] >= _FIRST_GUESS])
             ends, findings = without_floods(text, [end for end in ends if end[1] < _FIRST_GUESS])
             ends = sorted(ends + words)
         escapes = [at for at, index in ends if index == _JSON_STRING]
@@ -89,7 +91,7 @@ class Detector:
         if self._user_patterns:
             findings += self._user_patterns.find(text)
         findings = _settled(text, findings) if findings else []
-        return _with_guesses(text, path, ends, findings)
+        return _with_guesses(text, path, ends, findings, lists)
 
     def _look_past(self, findings: list[Finding], text: str, path: str) -> list[Finding]:
         """The secrets that show once `findings` are redacted, at their offsets in `text`."""
@@ -130,18 +132,31 @@ def _confirmed(text: str, path: str, ends: list[tuple[int, int]]) -> Iterator[Fi
 
 
 def _with_guesses(
-    text: str, path: str, ends: list[tuple[int, int]], findings: list[Finding]
+    text: str, path: str, ends: list[tuple[int, int]], findings: list[Finding], lists: list[Finding]
 ) -> list[Finding]:
+    """`lists` are stretches so dense with cues that only their ends are read. One of passwords goes whole."""
     hits = [(at, CUES[index - _FIRST_GUESS][1]) for at, index in ends if index >= _FIRST_GUESS]
     if not hits:
         return findings
-    sure = [finding for finding in findings if finding.role == "secret" and finding.confident]
-    guesses = list(guessed(text, path, hits, sure))
+    recorded = [finding for finding in findings if _enters_vault(finding, text, path)]
+    guesses = list(guessed(text, path, hits, recorded))
+    guessed_ends = sorted({guess.end for guess in guesses}) if lists else []
+    for stretch in lists:
+        inside = bisect_right(guessed_ends, stretch.end) - bisect_left(guessed_ends, stretch.start)
+        if inside >= _SAMPLED_SECRETS:
+            guesses.append(stretch)
     return _settled(text, findings + guesses) if guesses else findings
 
 
+def _enters_vault(finding: Finding, text: str, path: str) -> bool:
+    value, hit = text[finding.start : finding.end], Hit(text, finding.start, path, finding.rule)
+    return finding.role == "secret" and (finding.confident or is_weak_but_wanted(finding.name, value, hit))
+
+
 def _settled(text: str, findings: list[Finding]) -> list[Finding]:
-    secrets = _merged(_without_second_guesses([finding for finding in findings if finding.role == "secret"]))
+    secrets = _merged(
+        _without_overlapping_random_words([finding for finding in findings if finding.role == "secret"])
+    )
     settings = _merged(finding for finding in findings if finding.role == "setting")
     if MARKER_OPEN in text:
         markers = [marker.span() for marker in _MARKER.finditer(text)]
@@ -151,13 +166,13 @@ def _settled(text: str, findings: list[Finding]) -> list[Finding]:
     return sorted(secrets + [setting for setting in settings if setting[:2] not in spans], key=_outer_first)
 
 
-def _without_second_guesses(secrets: list[Finding]) -> Iterator[Finding]:
-    """A guess must not move the edges of a value that the vault is to hold."""
+def _without_overlapping_random_words(secrets: list[Finding]) -> Iterator[Finding]:
+    """A random word must not move the edges of a value that the vault is to hold."""
     sure = _merged(secret for secret in secrets if secret.confident)
     ends = [secret.end for secret in sure]
     for secret in secrets:
         after = bisect_right(ends, secret.start)
-        if secret.rule not in GUESS_IDS or after == len(sure) or sure[after].start >= secret.end:
+        if secret.rule not in RANDOM_WORD_IDS or after == len(sure) or sure[after].start >= secret.end:
             yield secret
 
 

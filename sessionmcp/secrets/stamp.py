@@ -6,7 +6,15 @@ from collections.abc import Sequence
 from functools import cache
 
 _FOLDER = os.path.dirname(__file__)
-_JUDGING_MODULES = ("detector.py", "floods.py", "names.py", "triggers.py", "user_patterns.py", "values.py")
+_JUDGING_MODULES = (
+    "detector.py",
+    "floods.py",
+    "found.py",
+    "names.py",
+    "triggers.py",
+    "user_patterns.py",
+    "values.py",
+)
 
 
 def rules_stamp(user_patterns: Sequence[str]) -> str:

@@ -49,6 +49,7 @@ def test_the_labelled_cases_stay_within_the_targets(detector):
         ("REDIS_HOST=cache.internal", ("REDIS_HOST", "redis", "setting", True)),
         ("here is my groq key {b62:40}", ("GROQ_KEY", "groq", "secret", True)),
         ("KEY = 'maple-river-1414'", ("KEY", "", "secret", True)),
+        ("[[ $API_TOKEN != X{b62:20} ]]", ("API_TOKEN", "", "secret", True)),
         ("got {jwt}", ("JWT", "jwt", "secret", False)),
     ],
 )

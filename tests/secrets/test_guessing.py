@@ -14,7 +14,7 @@ from benchmarks.redaction.training.texts import varied
 from sessionmcp.secrets.detector import Detector
 from sessionmcp.secrets.guessing.network import ZERO, Network, Weights
 from tests.support.fake_secrets import example, fake, secret_spans, with_markers
-from tests.vault.helpers import is_stored, made_up
+from tests.vault.helpers import is_stored, made_up, values
 
 GUESSED = fake("upstairs-{letters:7}-2b")
 WIRELESS = f"<keyMaterial>{GUESSED}</keyMaterial>"
@@ -81,3 +81,32 @@ def test_training_gives_a_network_that_judges_unseen_cases():
     guesses = [network.log_odds([names[column] for column in row]) > 0 for row in features.tolil().rows]
     assert 0.2 < is_secret.mean() < 0.7
     assert (guesses == is_secret).mean() > 0.8
+
+
+def test_a_weak_password_before_a_command_stays_a_credential(cli, history):
+    history.session().bash("DB_PASSWORD=hunter2 npm start")
+    cli("index")
+    assert values(cli, "DB_PASSWORD") == ["hunter2"]
+    assert len(cli.json("search", "npm", "start")["hits"]) == 1
+
+
+def test_branch_names_outlast_a_rescrub(cli, history):
+    history.session().user("hello").user("on we go", gitBranch="hotfix2024")
+    cli("index"), cli("index", "--force")
+    assert len(cli.json("search", "hello", "--branch", "hotfix2024")["hits"]) == 1
+
+
+def test_a_guess_is_made_inside_a_long_string_of_source_code(detector):
+    text, secrets, _ = example('HELP = """\nlog in as admin with «Maple#{digit:4}x»\n"""')
+    assert secret_spans(detector.find(text, "/app/help.py")) == secrets
+
+
+@pytest.mark.parametrize("lines", [3000, 13_000])
+def test_a_long_list_of_passwords_is_removed(detector, lines):
+    text = "".join(f"Maple#River{1000 + number % 9000}\n" for number in range(lines))
+    assert "River" not in with_markers(text, detector.find(text))
+
+
+def test_a_phrase_among_settings_is_no_command(detector):
+    text = "SHARE_USER=scans\nSHARE_PASSWORD=deep blue lake"
+    assert with_markers(text, detector.find(text)).endswith("⟧")

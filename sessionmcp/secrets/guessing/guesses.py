@@ -30,6 +30,11 @@ FINDS = (
     'secondaryIntegrationAccountPassword = "«#1 = me»"',
     "<keyMaterial>«upstairs-attic-2b»</keyMaterial>",
     "用 «{pw}» 登录后台",
+    "/deploy to staging and log in as admin with «Maple#{digit:4}x»",
+    "// wrong password, sorry, I meant «Maple#{digit:4}x»",
+    "cd ~/claude && beeline -n hive -p «Maple#{digit:4}x» -e 'select 1'",
+    "DB_PASSWORD=«hunter2» npm start",
+    "PGPASSWORD=«postgres» psql shop",
 )
 SPARES = (
     "the password for bob1990 has expired",
@@ -43,6 +48,10 @@ SPARES = (
     "ps -p 21130",
     "docker login ghcr.io -u octo-cat99",
     "hotfix2024",
+    "use psycopg2 for the db",
+    "main\nhotfix2024",
+    "cargo test -p tokio-util2",
+    "**Test 1: Password explanations**",
     "/home/kim/My Secret Project 2024",
     '"dev": "serve -p 8000"',
     "- **Jinja2** (templates)",

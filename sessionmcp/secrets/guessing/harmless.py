@@ -4,35 +4,54 @@ from sessionmcp.secrets.guessing.places import Candidate
 from sessionmcp.secrets.rules.rule import Hit, compiled
 
 _OPENS_STRING_OR_COMMENT = r"""["'`#]|//|/\*|^\s*(?:\*|--)|\[\["""
-_NAME_OR_PATH = r"""(?:[\w./-]+|(?:~?/|[A-Z]:\\)(?:[^\n\0"'=:-]|(?<! )-)+)(?:$|[\n\0])"""
-_LONGEST_LABEL = 400
+_SETS_FOR_A_COMMAND = r"""(?<![\w"'])(?<!set )(?<!export )[A-Z][A-Z\d_]*=$"""
+_BELOW_A_SETTING = r"(?:^|[\n\t→])[A-Z][A-Z\d_]*=\S*\n(?:\s*\d+[\t→])?[A-Z\d_]+=\Z"
+_P_IS_NO_PASSWORD = r"""(?:^|[\s"(])(?:claude|gemini|copilot|cargo \w+)(?: --?[\w-]+(?: \w\S*)?)* -p ["']?$"""
+# Names, one on a line. Or a path on the first line, in which a space leads to a capital or to more folders.
+_LABEL = r"""(?x) [\w./-]+ (?:\n[\w./-]+)* (?:\Z|\0)
+    | (?:~?/[\w.-]+/|[A-Z]:\\) (?:[\w./\\()-]|\ (?=[A-Z\d(]|\w+[/\\]))+ (?:\Z|[\n\0])"""
+_LONGEST_LABEL = 1000
 
 
 def is_harmless(candidate: Candidate, hit: Hit) -> bool:
     """`hit` is at the candidate's start."""
     value = hit.text[candidate.start : candidate.end]
+    if candidate.kind == "phrase" and _is_setting_and_command(value, hit):
+        return True
     is_variable = candidate.kind != "quoted" and _is_variable(value, hit)
     return is_variable or _is_other_argument(value, hit) or _is_in_label(hit)
 
 
+def _is_setting_and_command(value: str, hit: Hit) -> bool:
+    """`DB_PASSWORD=hunter2 npm start`, unless it is in an env file."""
+    if hit.is_config() or compiled(_BELOW_A_SETTING).search(hit.above(200)):
+        return False
+    is_tight = compiled(_SETS_FOR_A_COMMAND).search(hit.before(hit.at, 60)) is not None
+    return is_tight and " " in value and "\\ " not in value
+
+
 def _is_variable(value: str, hit: Hit) -> bool:
-    """In source code, a value is a number, or stands in a string or a comment. PHP marks its variables."""
-    if not hit.is_source() or hit.path.endswith(".php") or value.isdigit():
+    """In source code, a name outside strings and comments is no value. PHP marks its variables."""
+    if (
+        not hit.is_source()
+        or hit.path.endswith(".php")
+        or not compiled(r"[*&]?[A-Za-z_][\w. ]*").fullmatch(value)
+    ):
         return False
     return not compiled(_OPENS_STRING_OR_COMMENT).search(hit.before(hit.at))
 
 
 def _is_other_argument(value: str, hit: Hit) -> bool:
-    """A user, a port, a process, or the prompt that an agent is given."""
+    """A user, a port, a process, a package, or the prompt that an agent is given."""
     if hit.text.endswith((" -u ", " --user ", " --username "), 0, hit.at):
         return True
     if not hit.text.endswith((" -p ", " -p '", ' -p "'), 0, hit.at):
         return False
-    return value.isdigit() or bool(compiled(r"\b(?:claude|gemini|copilot)\b").search(hit.before(hit.at)))
+    return value.isdigit() or compiled(_P_IS_NO_PASSWORD).search(hit.before(hit.at)) is not None
 
 
 def _is_in_label(hit: Hit) -> bool:
-    """A first line that is one name or path is a branch, project, id or file, which things are found by."""
+    """Things are found by their branch, project, id or file."""
     above = hit.above(_LONGEST_LABEL)
-    is_first_line = "\n" not in above and len(above) < _LONGEST_LABEL
-    return is_first_line and hit.match(_NAME_OR_PATH, hit.at - len(above), _LONGEST_LABEL) is not None
+    label = hit.match(_LABEL, hit.at - len(above), _LONGEST_LABEL) if len(above) < _LONGEST_LABEL else None
+    return label is not None and label.end() > hit.at

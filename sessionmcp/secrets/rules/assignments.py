@@ -23,7 +23,7 @@ _SPACED_TYPE = r"(?:\[\d*\]| [sS]tring| As String|&quot;| \{ get; (?:set; |init;
 _ASSIGNS = rf"""{NAME_REST}{_SPACED_TYPE}?[\\"'`*\]]*[ \t]*(?:[?!|]*=|:|：|＝|<-)"""
 _SEPARATOR_REST = r"(?:[=>]=?|(?<=d:):(?= )|\*\*(?=\s))?[ \t　]*"
 _PSQL_VARIABLE = r"""'[A-Za-z_]+'|"[A-Za-z_]+"[;\s]"""
-_COMPARED_WITH_VARIABLE = r"""(?: !=|. ==)=? [A-Za-z_][\w.]*(?![\w"'])"""
+_COMPARED_WITH_VARIABLE = r"""(?: !=|. ==)=? ([A-Za-z_][\w.]*+)(?![\w"'])"""
 _SCHEME = r"(?i)(?:bearer|basic|token|bot|apikey) +"
 _SURE_VARIABLE = r"(?!(?:USE|HAS|IS|NO|REQUIRE|SKIP)_)[A-Z\d_]+_(?:TOKEN|SALT|PEPPER)"
 # Source code is full of keys and tokens. Only these right sides are worth the work of reading.
@@ -50,7 +50,8 @@ def _confirm(hit: Hit) -> Iterator[Finding]:
     start = hit.skip(_SEPARATOR_REST, hit.at)
     if hit.text.endswith((" PASSWORD :", " password :"), 0, hit.at) and hit.match(_PSQL_VARIABLE, hit.at):
         return
-    if hit.match(_COMPARED_WITH_VARIABLE, max(0, hit.at - 3)):
+    compared = hit.match(_COMPARED_WITH_VARIABLE, max(0, hit.at - 3))
+    if compared and not values.looks_random(compared[1]):
         return
     if target.name == "PWD" and hit.text.startswith("/", hit.at) and not target.before.endswith(";"):
         return

@@ -35,4 +35,4 @@ _BY_RANK = (
 )
 RANKS = {rule_id: rank for rank, rule_id in enumerate(_BY_RANK)}
 FORMAT_IDS = frozenset(rule.id for rule in tokens.RULES)
-GUESS_IDS = frozenset(rule.id for rule in random_words.RULES)
+RANDOM_WORD_IDS = frozenset(rule.id for rule in random_words.RULES)
