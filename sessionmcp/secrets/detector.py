@@ -7,14 +7,14 @@ from itertools import accumulate
 
 from sessionmcp.model import MARKER_CLOSE, MARKER_OPEN
 from sessionmcp.secrets.floods import ALWAYS_READ, without_floods
-from sessionmcp.secrets.found import is_weak_but_wanted
+from sessionmcp.secrets.found import enters_vault
 from sessionmcp.secrets.guessing.cues import CUES
 from sessionmcp.secrets.guessing.guesses import guessed
 from sessionmcp.secrets.rules import json_strings
 from sessionmcp.secrets.rules.catalog import FORMAT_IDS, RANDOM_WORD_IDS, RANKS, TRIGGERS
 from sessionmcp.secrets.rules.rule import Finding, Hit
 from sessionmcp.secrets.stamp import rules_stamp
-from sessionmcp.secrets.triggers import Triggers
+from sessionmcp.secrets.triggers import CACHE_FILE, Triggers
 
 __all__ = ["Detector", "Finding", "rules_stamp"]
 
@@ -48,7 +48,7 @@ class Detector:
         if guessing:
             self._triggers = Triggers(_PATTERNS, cache_folder)
         else:
-            self._triggers = Triggers(_SURE_PATTERNS, cache_folder, "sure-rules.cache")
+            self._triggers = Triggers(_SURE_PATTERNS, cache_folder, f"{CACHE_FILE}.sure")
 
     def find(self, text: str, path: str = "", expected: Sequence[Finding] = ()) -> list[Finding]:
         """In order. Secrets never overlap each other or a marker; a setting may enclose secrets.
@@ -138,7 +138,8 @@ def _with_guesses(
     hits = [(at, CUES[index - _FIRST_GUESS][1]) for at, index in ends if index >= _FIRST_GUESS]
     if not hits:
         return findings
-    recorded = [finding for finding in findings if _enters_vault(finding, text, path)]
+    secrets = (finding for finding in findings if finding.role == "secret")
+    recorded = [one for one in secrets if enters_vault(one, text[one.start : one.end], text, path)]
     guesses = list(guessed(text, path, hits, recorded))
     guessed_ends = sorted({guess.end for guess in guesses}) if lists else []
     for stretch in lists:
@@ -146,11 +147,6 @@ def _with_guesses(
         if inside >= _SAMPLED_SECRETS:
             guesses.append(stretch)
     return _settled(text, findings + guesses) if guesses else findings
-
-
-def _enters_vault(finding: Finding, text: str, path: str) -> bool:
-    value, hit = text[finding.start : finding.end], Hit(text, finding.start, path, finding.rule)
-    return finding.role == "secret" and (finding.confident or is_weak_but_wanted(finding.name, value, hit))
 
 
 def _settled(text: str, findings: list[Finding]) -> list[Finding]:

@@ -4,7 +4,7 @@ import re
 from typing import Literal, NamedTuple
 
 from sessionmcp.secrets.names import cue_of
-from sessionmcp.secrets.rules.rule import Hit
+from sessionmcp.secrets.rules.rule import Finding, Hit
 from sessionmcp.secrets.values import is_placeholder, is_reference, is_weak
 
 Naming = Literal["given", "guessed", "mention"]
@@ -37,7 +37,12 @@ class Found(NamedTuple):
         return f"Found({self.fingerprint}, {self.name!r})"
 
 
-def is_weak_but_wanted(name: str, value: str, hit: Hit) -> bool:
+def enters_vault(finding: Finding, value: str, text: str, path: str) -> bool:
+    hit = Hit(text, finding.start, path, finding.rule)
+    return finding.confident or _is_weak_but_wanted(finding.name, value, hit)
+
+
+def _is_weak_but_wanted(name: str, value: str, hit: Hit) -> bool:
     """`DB_PASSWORD=hunter2` is a credential, though the word cannot be removed from ordinary text.
 
     A plain word needs a variable's name to count, and so does anything in a file, where most are samples.

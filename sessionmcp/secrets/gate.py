@@ -10,12 +10,11 @@ from sessionmcp.config import Settings
 from sessionmcp.model import Redacted
 from sessionmcp.secrets.detector import Detector, Finding
 from sessionmcp.secrets.fingerprint import MARKER, fingerprint, marker
-from sessionmcp.secrets.found import Found, is_weak_but_wanted
+from sessionmcp.secrets.found import Found, enters_vault
 from sessionmcp.secrets.guessing.guesses import GUESS
 from sessionmcp.secrets.known import KnownValues, Match, Trace
 from sessionmcp.secrets.masking import masked
 from sessionmcp.secrets.redaction import Redaction, outside_markers
-from sessionmcp.secrets.rules.rule import Hit
 from sessionmcp.secrets.values import is_placeholder
 
 __all__ = ["Found", "Gate"]
@@ -142,8 +141,7 @@ class Gate:
             return
         start, end = finding.start, finding.end
         value, shown = _value_of(finding, redaction.text), redaction.between(start, end)
-        hit = Hit(redaction.text, start, redaction.path, finding.rule)
-        keep = finding.confident or is_weak_but_wanted(finding.name, value, hit)
+        keep = enters_vault(finding, value, redaction.text, redaction.path)
         if earlier and earlier.keep and not keep:
             return
         is_given = finding.name in redaction.text[max(0, start - _NAME_REACH) : start]

@@ -5,7 +5,6 @@ A crash between them only makes the next refresh repeat work.
 
 import time
 from collections.abc import Iterable
-from math import inf
 
 from sessionmcp.config import Settings
 from sessionmcp.ingest.code.written import store_written
@@ -51,13 +50,13 @@ def save_batches(settings: Settings, gate: Gate, batches: Iterable[Batch], unrea
             with index:
                 with code:
                     deadline, size = time.monotonic() + _COMMIT_SECONDS, 0
-                    to_leave = _LAST_COMMIT_BYTES if unread_bytes > 2 * _LAST_COMMIT_BYTES else -inf
+                    is_far_from_end = unread_bytes > 2 * _LAST_COMMIT_BYTES
                     while batch and size < _COMMIT_CHARACTERS and time.monotonic() < deadline:
                         writer.add(batch)
                         size += batch.characters
                         unread_bytes -= batch.bytes_read
                         batch = next(pending, None)
-                        if unread_bytes < to_leave:
+                        if is_far_from_end and unread_bytes < _LAST_COMMIT_BYTES:
                             break
                     record_sightings(vault, gate, writer.take_sightings())
                 writer.appender.index()

@@ -1,7 +1,6 @@
 """A subject across sessions: in order, as a pack of excerpts, and month by month."""
 
 import time
-from bisect import bisect_left
 from collections import defaultdict
 from functools import cache
 from heapq import nlargest
@@ -22,7 +21,7 @@ from sessionmcp.ops.search.ranking import (
     rank_evidence,
     rank_sessions,
 )
-from sessionmcp.store.archive.matching import message_times, session_times
+from sessionmcp.store.archive.matching import ids_of_session, message_times, session_times
 from sessionmcp.store.archive.schema import KIND_MASK, SESSION_SHIFT, open_archive
 from sessionmcp.store.database import Database
 from sessionmcp.text.query import Query, parse_query
@@ -129,8 +128,8 @@ def _matches_by_month(db: Database, ids: list[int]) -> dict[str, list[_Held]]:
     start = 0
     while start < len(ids):
         session = ids[start] >> SESSION_SHIFT
-        end = bisect_left(ids, session + 1 << SESSION_SHIFT, start)
-        by_session[session], start = ids[start:end], end
+        by_session[session] = ids_of_session(ids, session)
+        start += len(by_session[session])
     by_month: defaultdict[str, list[_Held]] = defaultdict(list)
 
     @cache

@@ -20,8 +20,7 @@ from sessionmcp.secrets.master_key import KEYS_FILE, MASTER_KEY_FILE, discard_ma
 
 # Each also covers what is kept beside it under a longer name: logs, drafts and copies set aside.
 _FILES = (
-    *("index.db", "vault.db", "code.db", "config.toml", "tombstones", "embedding-model.lock"),
-    *("rules.cache", "sure-rules.cache"),
+    *("index.db", "vault.db", "code.db", "config.toml", "rules.cache", "tombstones", "embedding-model.lock"),
     *(KEYS_FILE, MASTER_KEY_FILE, LAST_REFRESH, QUEUE_LOCK, WRITER_LOCK, HOOK_FAILURE, HOOK_NOTES),
 )
 _FOLDERS = (STAGING, INCOMING, "embedding-model", f"{REPLACED}????????-??????*")
